@@ -1,0 +1,5 @@
+"""How much of what an algorithm found would it find again on fresh data?"""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -1,0 +1,17 @@
+from . import bounds as bounds
+from . import nn as nn
+from .bounds.evaluation import Evaluation as Evaluation
+from .bounds.results import Certificate as Certificate
+from .bounds.results import Estimate as Estimate
+from .bounds.scoring import evaluate as evaluate
+from .classify.estimator import BottleneckClassifier as BottleneckClassifier
+from .classify.result import FitResult as FitResult
+from .errors import InputError as InputError
+from .files.datasets import Dataset as Dataset
+from .files.datasets import read_dataset as read_dataset
+from .files.model import load_model as load_model
+from .files.model import save_model as save_model
+from .files.tables import TableOptions as TableOptions
+from .files.tables import read_table as read_table
+from .nn.bottleneck import Bottleneck as Bottleneck
+from .report.pages import html_report as html_report

@@ -1,0 +1,3 @@
+from genbits.cli.app import main
+
+main()

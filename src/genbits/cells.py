@@ -1,0 +1,163 @@
+"""What a table's cells and names mean, however they were typed."""
+
+import re
+import unicodedata
+from collections import defaultdict
+from collections.abc import Callable, Iterable
+from datetime import datetime
+from typing import Literal
+
+import numpy as np
+import pandas as pd
+from dateutil import parser as date_parser
+from numpy.typing import NDArray
+
+from genbits.errors import InputError
+from genbits.wording import listed, quoted
+
+DateOrder = Literal["day-first", "month-first"]
+
+MISSING_WORDS = frozenset(["", "na", "n/a", "n.a.", "nan", "null", "<na>", "#n/a", "?"])
+"""These mean "no value" in any column."""
+NO_NUMBER_WORDS = MISSING_WORDS | {"none", "-", "--", ".", "\N{EN DASH}", "\N{EM DASH}", "missing", "nat"}
+NO_NUMBER_WORDS |= {"#div/0!", "#value!", "#ref!", "#num!", "#name?", "#null!"}
+"""These mean "no value" among numbers or dates, but may well name a class."""
+
+_NUMBER = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d{1,4})?", re.ASCII | re.IGNORECASE)
+_YEAR_LAST = re.compile(r"(\d{1,2})([-/.])(\d{1,2})\2(\d{4}|\d{2})(?![\d.-])")
+_YEAR_FIRST = re.compile(r"(1[6-9]|2[0-2])\d\d(([-/.])\d{1,2}\3\d{1,2}(?!\d)|-[01]\d$)")
+_MONTH_NAME = re.compile(r"(?<![a-z])(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\W.*\d\d", re.IGNORECASE)
+
+
+def tidy(cell: object) -> str:
+    """The cell's text without stray spaces or variant forms of the same characters."""
+    return " ".join(unicodedata.normalize("NFKC", str(cell)).replace("\0", "").split())
+
+
+def key(cell: object, keep_case: bool = False) -> str:
+    """One spelling for all the ways to type a category: ' Yes' and 'YES', or 7, '07' and '7.0'."""
+    text = tidy(cell)
+    if _NUMBER.fullmatch(text) and abs(number := float(text)) < 2**53:
+        return repr(number + 0.0).removesuffix(".0")
+    return text if keep_case else text.casefold()
+
+
+def case_clash(cells: Iterable[object]) -> list[str]:
+    """Short codes that differ only in case, such as 'Aa' and 'AA'. There, case may carry the meaning."""
+    spellings = defaultdict(set)
+    for cell in cells:
+        if len(folded := key(cell)) <= 2 and folded not in ("no", "ok", "na"):
+            spellings[folded].add(key(cell, keep_case=True))
+    return next((sorted(group) for group in spellings.values() if len(group) > 1), [])
+
+
+def name_key(name: object) -> str:
+    """One spelling for 'Body Mass', 'body_mass' and 'BodyMass'."""
+    return re.sub(r"[\s_]+", "", tidy(name).casefold())
+
+
+class Names:
+    """Finds a table's columns by name: exactly where it can, and otherwise by `name_key`."""
+
+    def __init__(self, names: Iterable[object]) -> None:
+        self.names = [str(name) for name in names]
+        self._exact = {name: position for position, name in enumerate(self.names)}
+        self._loose = defaultdict(list)
+        for position, name in enumerate(self.names):
+            self._loose[name_key(name)].append(position)
+
+    def __contains__(self, name: str) -> bool:
+        return name in self._exact or name_key(name) in self._loose
+
+    def position(self, name: str, purpose: str) -> int:
+        matches = [self._exact[name]] if name in self._exact else self._loose.get(name_key(name), [])
+        if not matches:
+            raise InputError(
+                f"There is no column {quoted(name)} ({purpose}). "
+                f"Check its name: the columns are {listed(self.names, 25)}."
+            )
+        if len(matches) > 1:
+            rivals = listed(self.names[position] for position in matches)
+            raise InputError(f"{quoted(name)} ({purpose}) could mean {rivals}. Spell it as in the header.")
+        return matches[0]
+
+    def find(self, name: str, purpose: str) -> str:
+        return self.names[self.position(name, purpose)]
+
+
+def convert(cells: pd.Series, function: Callable[[object], object], blank: object, dtype: type) -> NDArray:
+    """Apply `function` once to each distinct cell. Empty cells give `blank`."""
+    codes, distinct = pd.factorize(cells)
+    return np.array([*map(function, distinct.tolist()), blank], dtype)[codes]
+
+
+def is_blank(cells: pd.Series, words: frozenset[str] = NO_NUMBER_WORDS) -> NDArray[np.bool_]:
+    if cells.dtype.kind in "biufMm":
+        return cells.isna().to_numpy()
+    return convert(cells, lambda cell: tidy(cell).casefold() in words, True, bool)
+
+
+def to_numbers(cells: pd.Series) -> NDArray[np.float64]:
+    """The cells as floats, with NaN for all that are not numbers."""
+    if cells.dtype.kind == "m":
+        cells = cells.dt.total_seconds()
+    if cells.dtype.kind in "biuf":
+        return cells.to_numpy(float, na_value=np.nan)
+    return convert(cells, _number, np.nan, float)
+
+
+def _number(cell: object) -> float:
+    text = tidy(cell).replace("\N{MINUS SIGN}", "-")
+    infinite = text.lstrip("+-").lower() in ("inf", "infinity")
+    return float(text) if infinite or _NUMBER.fullmatch(text) else np.nan
+
+
+def looks_like_date(cell: object) -> bool:
+    text = tidy(cell)
+    return len(text) <= 40 and bool(_YEAR_FIRST.match(text) or _YEAR_LAST.match(text) or _MONTH_NAME.search(text))
+
+
+def date_order(cells: pd.Series, fallback: DateOrder | None) -> DateOrder | None:
+    """Which of day and month comes first: as the cells show it, or else `fallback`."""
+    if cells.dtype.kind == "M":
+        return fallback
+    matches = [match for cell in cells.dropna().unique().tolist() if (match := _YEAR_LAST.match(tidy(cell)))]
+    day_first = next((match.string for match in matches if int(match[1]) > 12 >= int(match[3])), None)
+    month_first = next((match.string for match in matches if int(match[3]) > 12 >= int(match[1])), None)
+    if day_first and month_first:
+        raise InputError(
+            f"Column {quoted(cells.name)} has the day first in {quoted(day_first)} but the month first in "
+            f"{quoted(month_first)}. Write all its dates one way, or drop the column."
+        )
+    if day_first or month_first:
+        return "day-first" if day_first else "month-first"
+    unclear = next((match.string for match in matches if int(match[1]) != int(match[3])), None)
+    if unclear and fallback is None:
+        raise InputError(
+            f"In column {quoted(cells.name)}, {quoted(unclear)} could have the day or the month first. "
+            "Say which with --date-order day-first or month-first (date_order in Python)."
+        )
+    return fallback
+
+
+def to_days(cells: pd.Series, order: DateOrder | None) -> NDArray[np.float64]:
+    """Days since 1970 by the local clock, with NaN for all cells that are not dates."""
+    epoch = datetime(1970, 1, 1)
+    if cells.dtype.kind == "M":
+        return ((cells.dt.tz_localize(None) - epoch) / pd.Timedelta(days=1)).to_numpy(float, na_value=np.nan)
+
+    def days(cell: object) -> float:
+        if not looks_like_date(cell):
+            return np.nan
+        text = tidy(cell)
+        try:
+            if text[4:5] == text[7:8] == "-" and len(text) in (10, 16, 19):
+                moment = datetime.fromisoformat(text)
+            else:
+                day_first = order == "day-first" and bool(_YEAR_LAST.match(text))
+                moment = date_parser.parse(text, default=epoch, dayfirst=day_first, ignoretz=True)
+        except (ValueError, OverflowError):
+            return np.nan
+        return (moment.replace(tzinfo=None) - epoch).total_seconds() / 86_400
+
+    return convert(cells, days, np.nan, float)

@@ -1,0 +1,76 @@
+"""The estimator's options, checked."""
+
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from genbits.cells import DateOrder
+from genbits.classify import recipes
+from genbits.errors import InputError, require_choice, require_count, require_delta, require_number, require_share
+from genbits.nn import hardware
+from genbits.nn.network import Encoder
+from genbits.nn.training import SCHEDULES
+
+
+@dataclass(frozen=True)
+class Settings:
+    """`BottleneckClassifier` describes each of these."""
+
+    prior: str
+    beta: float | Literal["auto"] | None
+    encoder: str | Encoder
+    latent: int | None
+    centres: int
+    epochs: int | None
+    batch_size: int | None
+    learning_rate: float | None
+    schedule: str
+    published: bool
+    regularisation: str
+    balanced: bool
+    holdout: float | None
+    delta: float
+    tries: int
+    trust_repeats: bool
+    date_order: DateOrder | None
+    device: str
+    n_jobs: int | None
+    seed: Any
+
+    def __post_init__(self) -> None:
+        require_choice("prior", self.prior, recipes.DEFAULT_BETA)
+        require_choice("schedule", self.schedule, SCHEDULES)
+        require_choice("regularisation", self.regularisation, ("auto", *recipes.REGULARISATIONS))
+        if not isinstance(self.encoder, Encoder):
+            require_choice("encoder", self.encoder, ("auto", "mlp", "cnn4"))
+        if self.date_order is not None:
+            require_choice("date_order", self.date_order, ("day-first", "month-first"))
+        if self.beta not in (None, "auto"):
+            require_number("beta, unless it is auto,", self.beta)
+        if self.holdout is not None:
+            require_share("holdout", self.holdout, "0.2 holds out a fifth of the rows")
+        if self.learning_rate is not None:
+            require_share("learning_rate", self.learning_rate, "such as 0.003")
+        for name, most in (("latent", 4096), ("epochs", 10**6), ("batch_size", 10**9)):
+            if (value := getattr(self, name)) is not None:
+                require_count(name, value, low=1, high=most)
+        if self.n_jobs not in (None, -1):
+            require_count("The number of jobs, unless it is -1,", self.n_jobs, low=1, high=1024)
+        require_count("centres", self.centres, low=1, high=100)
+        require_count("tries", self.tries, low=1, high=10**15)
+        require_count("The seed", self.seed, high=2**32 - 1)
+        require_delta(self.delta)
+        hardware.choose_device(self.device)
+        if self.prior == "none" and self.beta not in (None, "auto", 0):
+            raise InputError("With the prior none, beta has nothing to weigh. Leave it out, or choose a prior.")
+
+    @property
+    def betas(self) -> tuple[float, ...]:
+        usual = recipes.DEFAULT_BETA[self.prior]
+        if self.beta == "auto":
+            return tuple(round(usual * factor, 6) for factor in recipes.AUTO_BETA_FACTORS) if usual else (0.0,)
+        return (usual if self.beta is None else float(self.beta),)
+
+    @property
+    def overrides(self) -> dict[str, Any]:
+        epochs, batch_size = (value and int(value) for value in (self.epochs, self.batch_size))
+        return {"epochs": epochs, "batch_size": batch_size, "learning_rate": self.learning_rate}

@@ -1,0 +1,80 @@
+"""Trains networks on the training rows. Hold-out rows reach it only to be drawn as curves."""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from genbits.classify import recipes
+from genbits.classify.recipes import Recipe
+from genbits.classify.result import Checkpoint
+from genbits.nn import hardware, inference
+from genbits.nn.inference import Labels, Outputs
+from genbits.nn.network import Blueprint, Encoder, Network
+from genbits.nn.training import train
+from genbits.progress import Progress
+
+CURVE_POINTS = 20
+CURVE_ROWS = 2000
+
+Examples = tuple[NDArray[Any], Labels]
+
+
+@dataclass(frozen=True)
+class Trainer:
+    blueprint: Blueprint
+    own_encoder: Encoder | None
+    device: str
+    balanced: bool
+    seed: int
+    progress: Progress
+
+    def network(
+        self, examples: Examples, recipe: Recipe, beta: float, task: str, watched: Examples | None = None
+    ) -> tuple[Network, tuple[Checkpoint, ...]]:
+        device, epochs = hardware.choose_device(self.device), recipe.schedule.epochs
+        marks = set(np.linspace(1, epochs, CURVE_POINTS).round().tolist())
+        curve = []
+        self.progress(task, 0, epochs)
+        with hardware.seeded(self.seed, device):
+            network = Network(replace(self.blueprint, noise=recipe.noise, dropout=recipe.dropout), self.own_encoder)
+            run = train(network, *examples, beta=beta, schedule=recipe.schedule, device=device, balanced=self.balanced)
+            for epoch in run:
+                if watched and epoch in marks:
+                    curve.append(_checkpoint(network, epoch, examples, watched))
+                self.progress(task, epoch, epochs)
+        return network, tuple(curve)
+
+    def strength(self, examples: Examples, groups: Labels, overrides: dict[str, Any]) -> str:
+        """Pick the mlp's regularisation on a quarter of the training rows, kept apart by group."""
+        x, labels, groups = (part[: recipes.MOST_ROWS_TO_COMPARE] for part in (*examples, groups))
+        judged = np.isin(groups, np.random.default_rng(self.seed).permutation(np.unique(groups))[::4])
+        if len(x) < recipes.FEWEST_ROWS_TO_COMPARE or judged.all():
+            return "medium"
+        scout = replace(self, blueprint=replace(self.blueprint, prior="vib"))
+        weights = 1 / np.bincount(labels)[labels[judged]] if self.balanced else 1.0
+
+        def brier_scores(strength: str) -> NDArray[np.float64]:
+            recipe = recipes.for_mlp(int((~judged).sum()), strength).overridden(**overrides)
+            task = f"Trying {strength} regularisation"
+            network, _ = scout.network((x[~judged], labels[~judged]), recipe, recipes.DEFAULT_BETA["vib"], task)
+            p = inference.run(network, x[judged]).probabilities
+            return weights * (1 - 2 * p[np.arange(len(p)), labels[judged]] + (p**2).sum(1))
+
+        return recipes.choose_strength(brier_scores)
+
+
+def error_and_loss(outputs: Outputs, labels: Labels) -> tuple[float, float]:
+    """The loss is in bits, over the rows whose class the network knows."""
+    p, known = outputs.probabilities, labels >= 0
+    bits = -np.log2(p[known, labels[known]].clip(1e-12))
+    return float(np.mean(p.argmax(1) != labels)), float(bits.sum() / max(len(bits), 1))
+
+
+def _checkpoint(network: Network, epoch: int, train: Examples, holdout: Examples) -> Checkpoint:
+    train_error, train_loss = error_and_loss(inference.run(network, train[0][:CURVE_ROWS]), train[1][:CURVE_ROWS])
+    outputs, labels = inference.run(network, holdout[0][:CURVE_ROWS]), holdout[1][:CURVE_ROWS]
+    holdout_error, holdout_loss = error_and_loss(outputs, labels)
+    bits = inference.latent_bits(network, outputs, labels)
+    return Checkpoint(epoch, train_error, holdout_error, train_loss, holdout_loss, bits)

@@ -1,0 +1,1 @@
+"""The command line. Commands import the library inside their bodies, so that `--help` stays quick."""

@@ -1,0 +1,53 @@
+"""The `genbits` command."""
+
+import io
+import sys
+from typing import Annotated
+
+import typer
+
+from genbits.cli import bound, demo, fit, predict
+from genbits.cli.terminal import warn
+from genbits.errors import InputError, MissingExtraError
+
+app = typer.Typer(
+    no_args_is_help=True,
+    add_completion=False,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
+)
+app.command()(demo.demo)
+app.command()(fit.fit)
+app.command()(predict.predict)
+app.add_typer(bound.app, name="bound")
+
+
+def _show_version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        typer.echo(f"genbits {version('genbits')}")
+        raise typer.Exit
+
+
+@app.callback()
+def genbits(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version.")
+    ] = False,
+) -> None:
+    """How much of what an algorithm found would it find again on fresh data?"""
+
+
+def main(arguments: list[str] | None = None) -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
+    try:
+        app(arguments, prog_name="genbits")
+    except (InputError, MissingExtraError) as error:
+        warn(f"Error: {error}")
+        sys.exit(2)
+    except MemoryError:
+        warn("Error: The data do not fit in this machine's memory. Use fewer rows or columns.")
+        sys.exit(2)

@@ -1,0 +1,128 @@
+"""genbits bound"""
+
+import math
+from collections.abc import Callable
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+from typer import Argument, Option
+
+from genbits.bounds.statements import STATEMENTS, Calculation, Statement
+from genbits.cli import options
+from genbits.cli.options import parameter
+from genbits.cli.terminal import say, say_json
+from genbits.errors import InputError, require_delta, require_number
+
+if TYPE_CHECKING:
+    from genbits.bounds.evaluation import Evaluation
+    from genbits.files.tables import TableOptions
+
+app = typer.Typer(
+    no_args_is_help=True,
+    rich_markup_mode=None,
+    help="Bound any model's error, or work out one of the paper's theorems.",
+)
+
+_PARAMETERS = {
+    "n": [parameter("n", Annotated[int, Option(help="Training rows.")])],
+    "m": [parameter("m", Annotated[int, Option(help="Other rows.")])],
+    "errors": [parameter("errors", Annotated[int, Option(help="The count of errors among the n rows.")])],
+    "bits": [parameter("bits", Annotated[float, Option(help="The length of the model's description.")])],
+    "kl": [
+        parameter("kl", Annotated[float | None, Option(help="The KL divergence in nats, as in the paper.")], None),
+        parameter("bits", Annotated[float | None, Option(help="The KL divergence in bits, instead.")], None),
+    ],
+    "train": [parameter("train", Annotated[float, Option(help="The training error, as a fraction.")])],
+    "classes": [parameter("classes", Annotated[int, Option(help="How many classes there are.")])],
+    "delta": [parameter("delta", options.Delta, 0.05)],
+    "eps": [parameter("eps", Annotated[float, Option(help="The distortion of the compressed model.")], 0.0)],
+    "lam": [parameter("lam", Annotated[float | None, Option(help="Lambda; by default the best.")], None)],
+    "x": [parameter("x", Annotated[float, Option(help="An error rate.")])],
+    "y": [parameter("y", Annotated[float, Option(help="An error rate.")])],
+    "c": [parameter("c", Annotated[float, Option(help="A distance in nats.")])],
+}
+_EVERYWHERE = [
+    parameter("report", options.Report, None),
+    parameter("as_json", options.Json, False),
+    parameter("seed", options.Seed, 0),
+]
+
+
+@app.command(short_help="Bound any model's error from a file of its predictions.")
+@options.reads_tables
+def holdout(
+    data: Annotated[Path, Argument(help="A table of rows that the model never saw.")],
+    table: "TableOptions",
+    target: Annotated[str, Option(metavar="COL", help="The column of true classes.")],
+    predicted: Annotated[str, Option(metavar="COL", help="The column of predicted classes.")],
+    group: options.Group = None,
+    balanced: options.Balanced = False,
+    delta: options.Delta = 0.05,
+    tries: options.Tries = 1,
+    label_case: options.LabelCase = None,
+    report: options.Report = None,
+    as_json: options.Json = False,
+    seed: options.Seed = 0,
+) -> None:
+    """Bound any model's error from a file of its predictions."""
+    from genbits.bounds.scoring import evaluate
+    from genbits.cli.fields import evaluation_fields
+    from genbits.cli.text import answer_lines, class_lines, context_lines
+    from genbits.files.datasets import read_predictions
+    from genbits.files.output import check_outputs
+    from genbits.files.tables import naming
+
+    require_delta(delta)
+    check_outputs([report], [data, table.annotations])
+    rows = read_predictions(data, target, predicted, group=group, options=table, label_case=label_case)
+    with naming(data):
+        result = evaluate(rows.y, rows.x, groups=rows.groups, delta=delta, tries=tries, balanced=balanced, seed=seed)
+    result = replace(result, notes=rows.notes + result.notes)
+    _write_report(report, result, data.name)
+    if as_json:
+        say_json({"rows": len(rows.y)} | evaluation_fields(result) | {"columns": rows.roles, "notes": result.notes})
+    else:
+        context = context_lines(rows.roles.items(), result.notes, result.headline.assumptions)
+        say([*answer_lines(result), *class_lines(result), *context])
+
+
+def _formula_command(statement: Statement) -> Callable[..., None]:
+    def command(report: Path | None, as_json: bool, seed: int, **inputs: Any) -> None:
+        if "kl" in inputs:
+            inputs["kl"] = _nats(inputs["kl"], inputs.pop("bits"))
+        result = statement(**inputs)
+        _write_report(report, result, "")
+        if as_json:
+            fields = {"value": result.value, "quantity": statement.quantity, "assumptions": statement.assumptions}
+            say_json(fields | {"inputs": inputs})
+        else:
+            say([str(result), *(f"  - Assumed: {line}" for line in statement.assumptions)])
+
+    own = [given for name in statement.parameters.split() for given in _PARAMETERS[name]]
+    return options.with_parameters(command, own + _EVERYWHERE)
+
+
+def _nats(kl: float | None, bits: float | None) -> float:
+    if kl is not None and bits is None:
+        return kl
+    if bits is not None and kl is None:
+        require_number("bits", bits)
+        return bits * math.log(2)
+    raise InputError("Give the KL divergence once: as --kl in nats, or as --bits.")
+
+
+def _write_report(path: Path | None, result: "Evaluation | Calculation", source: str) -> None:
+    if path:
+        from genbits.files.output import check_outputs, write_atomically
+        from genbits.report.pages import html_report
+
+        check_outputs([path])
+        write_atomically({path: html_report(result, source).encode()})
+
+
+for _name, _statement in STATEMENTS.items():
+    _verb = "Bound" if _statement.assumptions else "Compute"
+    _help = f"{_verb} {_statement.quantity}."
+    app.command(_name, help=_help, short_help=_help)(_formula_command(_statement))

@@ -1,0 +1,61 @@
+"""Options that several commands share."""
+
+import functools
+import inspect
+from collections.abc import Callable
+from pathlib import Path
+from typing import Annotated, Any
+
+from typer import Option
+
+Json = Annotated[bool, Option("--json", help="Print one JSON object and nothing else.")]
+Report = Annotated[Path | None, Option(metavar="FILE.html", help="Write a page that explains the result.")]
+Seed = Annotated[int, Option(help="Fixes every random choice.")]
+Delta = Annotated[float, Option(help="The chance that the guarantee may fail.")]
+Group = Annotated[str | None, Option(metavar="COL", help="The subject of each row, where a subject has several.")]
+Balanced = Annotated[bool, Option("--balanced", help="Weigh all classes equally, however rare.")]
+Tries = Annotated[int, Option(help="How many models or settings you compare on these rows in all.")]
+LabelCase = Annotated[str | None, Option(metavar="keep|ignore", help="Whether labels 'a' and 'A' are two classes.")]
+DateOrder = Annotated[str | None, Option(metavar="day-first|month-first", help="For dates such as 01/02/2024.")]
+Device = Annotated[str, Option(metavar="D", help="auto, cpu, cuda, cuda:N or mps.")]
+Jobs = Annotated[int | None, Option(metavar="N", help="How many threads to use.")]
+
+_TABLE_OPTIONS = {
+    "drop": (list[str] | None, Option(metavar="COL", help="Leave out these columns (repeat, or use commas).")),
+    "columns": (list[str] | None, Option(metavar="COL", help="Use only these columns.")),
+    "id": (str | None, Option(metavar="COL", help="The column that names the rows.")),
+    "transpose": (bool, Option("--transpose", help="The file has a column for each example.")),
+    "annotations": (Path | None, Option(metavar="FILE", help="A table of targets or groups, joined by name.")),
+    "sheet": (str | None, Option(metavar="NAME", help="The workbook's sheet.")),
+    "encoding": (str | None, Option(metavar="NAME", help="The text's encoding, if it is misread.")),
+    "decimal": (str | None, Option(metavar="point|comma", help="The decimal mark, if the file does not show it.")),
+}
+
+
+def parameter(name: str, annotation: Any, default: Any = inspect.Parameter.empty) -> inspect.Parameter:
+    return inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, annotation=annotation, default=default)
+
+
+def with_parameters(command: Callable[..., None], parameters: list[inspect.Parameter]) -> Callable[..., None]:
+    """Show typer these parameters in place of the function's own."""
+    command.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
+    command.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
+    return command
+
+
+def reads_tables(command: Callable[..., None]) -> Callable[..., None]:
+    """Offer every table option, and hand them to the command as its parameter `table`."""
+
+    @functools.wraps(command)
+    def gathered(**arguments: Any) -> None:
+        from genbits.files.tables import TableOptions
+
+        given = {name: value for name in _TABLE_OPTIONS if (value := arguments.pop(name))}
+        command(table=TableOptions(**given), **arguments)
+
+    own = [given for name, given in inspect.signature(command).parameters.items() if name != "table"]
+    shared = [
+        parameter(name, Annotated[kind, option], False if kind is bool else None)
+        for name, (kind, option) in _TABLE_OPTIONS.items()
+    ]
+    return with_parameters(gathered, own + shared)

@@ -1,0 +1,38 @@
+"""The errors that users can mend. Each message gives the cause and the remedy."""
+
+import math
+from collections.abc import Collection
+from numbers import Integral, Real
+
+
+class InputError(ValueError):
+    """The data or the options cannot be used as they are."""
+
+
+class MissingExtraError(ImportError):
+    """The feature needs a package that is not installed."""
+
+
+def require_count(name: str, value: object, low: int = 0, high: int = 10**10) -> None:
+    if not isinstance(value, Integral) or not low <= int(value) <= high:
+        raise InputError(f"{name} must be a whole number from {low:,} to {high:,}, not {value!r}.")
+
+
+def require_number(name: str, value: object, low: float = 0.0, high: float = math.inf) -> None:
+    if not isinstance(value, Real) or not math.isfinite(value) or not low <= float(value) <= high:
+        span = f"of at least {low:g}" if high == math.inf else f"from {low:g} to {high:g}"
+        raise InputError(f"{name} must be a finite number {span}, not {value!r}.")
+
+
+def require_share(name: str, value: object, example: str) -> None:
+    if not isinstance(value, Real) or not 0 < float(value) < 1:
+        raise InputError(f"{name} must lie strictly between 0 and 1 ({example}), not {value!r}.")
+
+
+def require_delta(delta: object) -> None:
+    require_share("delta", delta, "0.05 gives 95% confidence")
+
+
+def require_choice(name: str, value: object, choices: Collection[str]) -> None:
+    if not isinstance(value, str) or value not in choices:
+        raise InputError(f"{name} must be one of {', '.join(choices)}, not {value!r}.")

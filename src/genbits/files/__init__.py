@@ -1,0 +1,1 @@
+"""Tables, arrays, image folders and model files."""

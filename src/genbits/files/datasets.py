@@ -1,0 +1,185 @@
+"""Labelled and unlabelled data from a table, an .npz file or a folder of images."""
+
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from genbits.cells import is_blank
+from genbits.errors import InputError, require_count
+from genbits.files.arrays import Arrays
+from genbits.files.images import find_images, read_images, visible
+from genbits.files.labels import require_classes, unified
+from genbits.files.tables import Location, TableOptions, naming, read_table
+from genbits.progress import Progress, silent
+from genbits.wording import counted, quoted
+
+USUAL_TARGETS = ("target", "label", "class", "y")
+
+
+@dataclass(frozen=True)
+class Dataset:
+    """What the estimator takes, with the roles given to columns outside `x` and notes on the reading."""
+
+    x: Any
+    y: Any = None
+    groups: Any = None
+    test: tuple[Any, Any] | None = None
+    names: pd.Series | None = None
+    roles: dict[str, str] = field(default_factory=dict)
+    notes: tuple[str, ...] = ()
+
+
+def read_dataset(
+    path: Location,
+    target: str | None = None,
+    *,
+    group: str | None = None,
+    test: Location | None = None,
+    options: TableOptions | None = None,
+    label_case: str | None = None,
+    image_size: int = 32,
+    progress: Progress = silent,
+) -> Dataset:
+    """Read labelled rows, and any test rows that the file holds or that `test` names."""
+    require_count("The image size", image_size, low=4, high=1024)
+    options = options or TableOptions()
+    shape: tuple[int, ...] = (image_size, image_size, 3)
+    data = _labelled(Path(path), target, group, options, shape, progress)
+    if test is not None:
+        if isinstance(data.x, np.ndarray) and data.x.ndim > 2:
+            shape = (*data.x.shape[1:], 1)[:3]
+        # The model picks its columns by name, so the test table need not have those that were dropped.
+        kept = options if options.transpose else replace(options, drop=(), columns=())
+        other = _labelled(Path(test), getattr(data.y, "name", target), None, kept, shape, progress)
+        notes = tuple(f"In {test}: {note}" for note in other.notes)
+        data = replace(data, test=other.test or (other.x, other.y), notes=data.notes + notes)
+    if not isinstance(data.y, pd.Series):
+        if data.test and {data.y.dtype.kind, data.test[1].dtype.kind} & {"U", "O"}:
+            return replace(data, y=data.y.astype(str), test=(data.test[0], np.asarray(data.test[1], str)))
+        return data
+    with naming(path):
+        (y, *test_y), merges = unified([data.y, *([pd.Series(data.test[1])] if data.test else [])], label_case)
+        data = _without_unlabelled(replace(data, y=y, notes=(*data.notes, *merges)))
+    if data.test:
+        with naming(test or path):
+            rest = _without_unlabelled(Dataset(data.test[0], test_y[0]))
+        data = replace(
+            data, test=(rest.x, rest.y), notes=(*data.notes, *(f"In the test data: {n}" for n in rest.notes))
+        )
+    return data
+
+
+def read_unlabelled(
+    path: Location,
+    options: TableOptions | None = None,
+    image_shape: tuple[int, ...] | None = None,
+    progress: Progress = silent,
+) -> Dataset:
+    """Read rows to predict. Images in a folder are resized to `image_shape`."""
+    path, options = Path(path), options or TableOptions()
+    if _is_table(path, options):
+        table = read_table(path, options)
+        return Dataset(table.data, names=table.special.get("id"), roles=table.roles, notes=table.notes)
+    with naming(path):
+        if not path.is_dir():
+            arrays = Arrays(path)
+            name = arrays.first_of(("x", "x_test"))
+            return Dataset(arrays.inputs(name), notes=() if name == "x" else ("Predicted the array x_test.",))
+        if image_shape is None:
+            raise InputError("This is a folder, but the model was not fitted on images. Give a table or an .npz file.")
+        files, notes = find_images(path)
+        names = pd.Series([file.relative_to(path).as_posix() for file in files], name="file")
+        return Dataset(read_images(files, image_shape, progress), names=names, notes=tuple(notes))
+
+
+def read_predictions(
+    path: Location,
+    target: str,
+    predicted: str,
+    *,
+    group: str | None = None,
+    options: TableOptions | None = None,
+    label_case: str | None = None,
+) -> Dataset:
+    """Read a table of true and predicted classes. The predictions are the result's `x`."""
+    special = {"target": target, "predicted": predicted} | ({"group": group} if group else {})
+    table = read_table(path, options, special)
+    with naming(path):
+        (y, guesses), merges = unified([table.special["target"], table.special["predicted"]], label_case)
+        roles = table.roles | dict.fromkeys(table.data.columns, "not used")
+        groups = table.special.get("group")
+        return _without_unlabelled(Dataset(guesses, y, groups, roles=roles, notes=(*table.notes, *merges)))
+
+
+def _is_table(path: Path, options: TableOptions) -> bool:
+    if not path.is_dir() and path.suffix.lower() != ".npz":
+        return True
+    if options != TableOptions():
+        raise InputError(f"{path} is not a table, so the options for columns do not apply. Leave them out.")
+    return False
+
+
+def _labelled(
+    path: Path, target: str | None, group: str | None, options: TableOptions, shape: tuple[int, ...], progress: Progress
+) -> Dataset:
+    if _is_table(path, options):
+        table = read_table(path, options, {"target": target or USUAL_TARGETS} | ({"group": group} if group else {}))
+        y, groups = table.special["target"], table.special.get("group")
+        return Dataset(table.data, y, groups, roles=table.roles, notes=table.notes)
+    with naming(path):
+        if not path.is_dir():
+            return _from_arrays(Arrays(path), target, group)
+        if target or group:
+            raise InputError(
+                "A folder has no columns: its subfolders name the classes. Leave out --target and --group."
+            )
+        return _from_folder(path, shape, progress)
+
+
+def _from_arrays(arrays: Arrays, target: str | None, group: str | None) -> Dataset:
+    suffix = arrays.first_of(("x", "x_train")).removeprefix("x")
+    y = target or "y"
+    return Dataset(
+        arrays.inputs("x" + suffix),
+        arrays.labels(arrays.first_of(dict.fromkeys((y + suffix, y)))),
+        pd.Series(arrays.labels(group), name=group) if group else None,
+        (arrays.inputs("x_test"), arrays.labels(y.removesuffix("_train") + "_test")) if "x_test" in arrays else None,
+    )
+
+
+def _from_folder(folder: Path, shape: tuple[int, ...], progress: Progress) -> Dataset:
+    parts = {path.name.casefold(): path for path in visible(folder) if path.is_dir()}
+    if "train" in parts and parts.keys() <= {"train", "test", "val", "valid", "validation"}:
+        data = _from_folder(parts.pop("train"), shape, progress)
+        if not parts:
+            return data
+        name = min(parts)
+        test = _from_folder(parts[name], shape, progress)
+        note = f"Fitted on the subfolder 'train', and tested on {quoted(name)}."
+        return replace(data, test=(test.x, test.y), notes=(note, *data.notes, *test.notes))
+    files, notes = find_images(folder)
+    if loose := [file for file in files if file.parent == folder]:
+        raise InputError(f"The image {loose[0]} has no class. Put each class's images in a subfolder of its own.")
+    labels = np.array([file.relative_to(folder).parts[0] for file in files])
+    return Dataset(read_images(files, shape, progress), labels, notes=tuple(notes))
+
+
+def _without_unlabelled(data: Dataset) -> Dataset:
+    require_classes(data.y)
+    labelled = data.y.notna().to_numpy()
+    groups = None if data.groups is None else data.groups[labelled]
+    if groups is not None and (blank := is_blank(groups, frozenset([""]))).any():
+        raise InputError(
+            f"Row {groups.index[blank.argmax()]} has nothing in the group column {quoted(groups.name)}. "
+            "Fill it in, or remove the row."
+        )
+    if labelled.all():
+        return data
+    note = (
+        f"Left out {counted(int((~labelled).sum()), 'row')} with no label in {quoted(data.y.name)}, the first at "
+        f"row {data.y.index[labelled.argmin()]}. The result is about rows like the labelled ones."
+    )
+    return replace(data, x=data.x[labelled], y=data.y[labelled], groups=groups, notes=(*data.notes, note))

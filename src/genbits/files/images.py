@@ -1,0 +1,76 @@
+"""Folders of images."""
+
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+from PIL import Image, ImageOps
+
+from genbits.errors import InputError
+from genbits.progress import Progress
+from genbits.wording import counted, listed
+
+SUFFIXES = {".png", ".jpg", ".jpeg", ".jfif", ".bmp", ".gif", ".tif", ".tiff", ".webp", ".avif", ".pgm", ".ppm", ".pbm"}
+MOST_BYTES = 2_000_000_000
+_FORMATS = ("PNG", "JPEG", "BMP", "GIF", "TIFF", "WEBP", "AVIF", "PPM")
+_MODES = {1: "L", 3: "RGB", 4: "RGBA"}
+
+
+def visible(folder: Path) -> list[Path]:
+    return sorted(path for path in folder.iterdir() if not path.name.startswith((".", "__MACOSX")))
+
+
+def find_images(folder: Path) -> tuple[list[Path], list[str]]:
+    """Every image at any depth, in order of name, and a note on the other files."""
+    images: list[Path] = []
+    others: list[Path] = []
+    visited = set()
+
+    def walk(parent: Path) -> None:
+        visited.add(parent.resolve())
+        for path in visible(parent):
+            if not path.is_dir():
+                (images if path.suffix.lower() in SUFFIXES else others).append(path)
+            elif path.resolve() not in visited:
+                walk(path)
+
+    walk(folder)
+    if not images:
+        raise InputError(f"The folder has no images. Their names must end in {', '.join(sorted(SUFFIXES))}.")
+    names = listed((path.name for path in others), 3)
+    return images, [f"Left out {counted(len(others), 'file')} with no image's ending: {names}."] if others else []
+
+
+def read_images(paths: list[Path], shape: tuple[int, ...], progress: Progress) -> NDArray[np.uint8]:
+    """The images upright, each resized to `shape`: (height, width, channels)."""
+    height, width, channels = shape
+    if channels not in _MODES:
+        raise InputError(f"The model takes {channels} channels, which image files do not have. Give an .npz file.")
+    if len(paths) * height * width * channels > MOST_BYTES:
+        raise InputError(
+            f"{len(paths):,} images of {height} x {width} are past the limit of {MOST_BYTES // 10**9} GB. "
+            "Use a smaller --image-size, or fewer images."
+        )
+    images = np.empty((len(paths), *shape), np.uint8)
+    for index, path in enumerate(paths):
+        try:
+            with Image.open(path, formats=_FORMATS) as image:
+                image.draft(None, (4 * max(height, width),) * 2)
+                plain = _in_mode(ImageOps.exif_transpose(image), _MODES[channels])
+                images[index] = np.asarray(plain.resize((width, height), Image.Resampling.BILINEAR)).reshape(shape)
+        except (OSError, ValueError, SyntaxError, Image.DecompressionBombError) as error:
+            raise InputError(f"Cannot read the image {path} ({error}). Replace or remove it.") from None
+        progress("Reading images", index + 1, len(paths))
+    return images
+
+
+def _in_mode(image: Image.Image, mode: str) -> Image.Image:
+    if image.mode == "F":
+        raise ValueError("its pixels are floats of unknown range; give such images as an .npz file")
+    if image.mode.startswith("I"):
+        # Pillow's own conversion would clip 16 bits to white.
+        image = Image.fromarray((np.asarray(image) // 257).clip(0, 255).astype(np.uint8))
+    if image.has_transparency_data and mode != "RGBA":
+        # Grey keeps both black and white drawings visible.
+        image = Image.alpha_composite(Image.new("RGBA", image.size, "grey"), image.convert("RGBA"))
+    return image.convert(mode)

@@ -1,0 +1,166 @@
+"""The one table reader, with the column options that every command shares."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from os import PathLike
+from pathlib import Path
+
+import pandas as pd
+
+from genbits.cells import Names, key
+from genbits.errors import InputError, require_choice
+from genbits.files.grid import read_grid
+from genbits.files.numbers import DecimalMark, with_numbers
+from genbits.wording import counted, listed, quoted
+
+Location = str | PathLike[str]
+
+
+@dataclass(frozen=True)
+class TableOptions:
+    """How to read a table.
+
+    Attributes:
+        drop: Columns to leave out.
+        columns: The only columns to keep as data.
+        id: The column that names the rows. It is not data.
+        transpose: The file has a column for each example, and its first column (or `id`) names the features.
+        annotations: A second table with targets or groups, joined by the rows' names.
+        sheet: A workbook's sheet, by default the first with cells.
+        encoding, decimal: For files that do not show them.
+    """
+
+    drop: Sequence[str] = ()
+    columns: Sequence[str] = ()
+    id: str | None = None
+    transpose: bool = False
+    annotations: Location | None = None
+    sheet: str | None = None
+    encoding: str | None = None
+    decimal: DecimalMark | None = None
+
+
+@dataclass(frozen=True)
+class Table:
+    """`data` has the ordinary columns. `special` has the text of those asked for by role, and any "id".
+
+    `roles` has the role of each column that is not in `data`. Rows keep the file's own numbers as index.
+    """
+
+    data: pd.DataFrame
+    special: dict[str, pd.Series] = field(default_factory=dict)
+    roles: dict[str, str] = field(default_factory=dict)
+    notes: tuple[str, ...] = ()
+
+
+def read_table(
+    path: Location, options: TableOptions | None = None, special: Mapping[str, str | Sequence[str]] | None = None
+) -> Table:
+    """Read a CSV, TSV, Excel or Parquet file with a header.
+
+    `special` maps a role, such as "target", to its column's name, or to the usual names for it.
+    """
+    options = options or TableOptions()
+    if options.decimal is not None:
+        require_choice("decimal", options.decimal, ("point", "comma"))
+    annotations = None
+    if options.annotations is not None:
+        with naming(options.annotations):
+            annotations = read_grid(Path(options.annotations), None, options.encoding)[0]
+    with naming(path):
+        frame, separator, notes = read_grid(Path(path), options.sheet, options.encoding)
+        names = Names(frame.columns)
+        id_name = names.find(options.id, "given as --id") if options.id else None
+        drop = _split_lists(options.drop, names)
+        if options.transpose:
+            early = [names.find(name, "given to --drop") for name in drop if name in names]
+            drop = [name for name in drop if name not in names]
+            frame = _transposed(frame.drop(columns=early), id_name)
+            names, id_name = Names(frame.columns), frame.columns[0]
+        elif annotations is not None and id_name is None:
+            id_name = _join_column(frame, annotations)
+
+        chosen = {"id": frame[id_name]} if id_name else {}
+        roles = {id_name: "id"} if id_name else {}
+        for role, wanted in (special or {}).items():
+            chosen[role] = _special_column(role, wanted, frame, annotations, id_name)
+            name = str(chosen[role].name)
+            if roles.get(name, "id") != "id":
+                raise InputError(f"Column {quoted(name)} cannot be both {roles[name]} and {role}. Name two columns.")
+            roles[name] = role
+        for name in drop:
+            roles.setdefault(names.find(name, "given to --drop"), "dropped")
+        if options.columns:
+            kept = {names.find(name, "given to --columns") for name in _split_lists(options.columns, names)}
+            roles |= {name: "dropped" for name in frame.columns if name not in kept and name not in roles}
+        data = frame[[name for name in frame.columns if name not in roles]]
+        return Table(with_numbers(data, separator, options.decimal), chosen, roles, tuple(notes))
+
+
+@contextmanager
+def naming(path: Location) -> Iterator[None]:
+    """Put the file's name before any complaint about it."""
+    try:
+        yield
+    except InputError as error:
+        raise InputError(f"{path}: {error}") from None
+    except OSError as error:
+        raise InputError(f"{path}: {error.strerror or error}. Check the path and its permissions.") from None
+
+
+def _split_lists(given: Sequence[str], names: Names) -> list[str]:
+    """'a,b' means two columns, unless one column has that very name."""
+    given = [given] if isinstance(given, str) else given
+    return [part for item in given for part in ([item] if item in names else item.split(",")) if part.strip()]
+
+
+def _transposed(frame: pd.DataFrame, id_name: str | None) -> pd.DataFrame:
+    id_name = id_name or frame.columns[0]
+    seen = Counter(["name"])
+    features = []
+    for name in frame[id_name].map(str).str.strip():
+        seen[name] += 1
+        features.append(name if seen[name] == 1 else f"{name} ({seen[name]})")
+    body = frame.drop(columns=id_name)
+    turned = pd.DataFrame(body.to_numpy().T, pd.RangeIndex(1, body.shape[1] + 1, name="row"), features)
+    return pd.concat([pd.Series(list(body.columns), turned.index, name="name"), turned], axis=1)
+
+
+def _join_column(frame: pd.DataFrame, annotations: pd.DataFrame) -> str:
+    names = Names(frame.columns)
+    shared = annotations.columns[0]
+    return names.find(shared, "it joins the annotations") if shared in names else frame.columns[0]
+
+
+def _special_column(
+    role: str, wanted: str | Sequence[str], frame: pd.DataFrame, annotations: pd.DataFrame | None, id_name: str | None
+) -> pd.Series:
+    own = Names(frame.columns)
+    names = Names([*own.names, *(name for name in (() if annotations is None else annotations) if name not in own)])
+    if not isinstance(wanted, str):
+        usual = [name for name in wanted if name in names]
+        if len(usual) != 1:
+            raise InputError(
+                f"Say which column is the {role}, with --{role}. The columns are {listed(names.names, 25)}."
+            )
+        wanted = usual[0]
+    name = names.find(wanted, f"given as --{role}")
+    if name in frame.columns:
+        return frame[name]
+    assert annotations is not None
+    assert id_name is not None
+    theirs = Names(annotations.columns)
+    their_id = theirs.find(id_name, "it joins the annotations") if id_name in theirs else annotations.columns[0]
+    pairs = pd.DataFrame({"id": annotations[their_id].map(key), "value": annotations[name]}).drop_duplicates()
+    if pairs["id"].duplicated().any():
+        twice = listed(pairs["id"][pairs["id"].duplicated()], 3)
+        raise InputError(f"The annotations give {twice} more than one {quoted(name)}. Keep one row for each name.")
+    ids = frame[id_name].map(key)
+    if (absent := ~ids.isin(pairs["id"])).any():
+        raise InputError(
+            f"The annotations lack {counted(int(absent.sum()), 'name')} from column {quoted(id_name)}: "
+            f"{listed(frame[id_name][absent], 3)}. Add them, or say with --id which column names the rows."
+        )
+    return ids.map(pairs.set_index("id")["value"]).rename(name)

@@ -1,0 +1,34 @@
+"""Arithmetic for probabilities far below the smallest float, with rounding that errs on the safe side."""
+
+import math
+import sys
+from collections.abc import Callable
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+from scipy.special import gammaln
+
+LN2 = math.log(2)
+SLACK = 16 * sys.float_info.epsilon
+"""More than the relative rounding error of a short formula."""
+
+
+def round_up(value: float) -> float:
+    return float(value + SLACK * abs(value))
+
+
+def log_choose(n: ArrayLike, k: ArrayLike) -> NDArray[np.float64]:
+    n, k = np.asarray(n, float), np.asarray(k, float)
+    return gammaln(n + 1) - gammaln(k + 1) - gammaln(n - k + 1)
+
+
+def log_sum(log_terms: NDArray[np.float64]) -> float:
+    largest = log_terms.max()
+    return float(largest + np.log(np.exp(log_terms - largest).sum()))
+
+
+def last_true(holds: Callable[[float], bool], low: float, high: float) -> float:
+    """The end of the range from `low` on which `holds` is true, rounded up and at most `high`."""
+    while low < (middle := (low + high) / 2) < high:
+        low, high = (middle, high) if holds(middle) else (low, middle)
+    return high

@@ -1,0 +1,18 @@
+"""The bottleneck layer, its priors, the encoders and the training loop. This room needs torch."""
+
+from importlib.util import find_spec
+
+from genbits.errors import MissingExtraError
+
+if find_spec("torch") is None:
+    raise MissingExtraError(
+        "Training and running networks needs PyTorch, which is not installed. "
+        "Run `pip install torch`, or `pip install '.[torch]'` in the genbits folder."
+    )
+
+from genbits.nn.bottleneck import Bottleneck
+from genbits.nn.centres import CentrePrior
+from genbits.nn.encoders import cnn4, mlp
+from genbits.nn.priors import NoPrior, Prior, StandardPrior
+
+__all__ = ["Bottleneck", "CentrePrior", "NoPrior", "Prior", "StandardPrior", "cnn4", "mlp"]

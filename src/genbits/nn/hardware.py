@@ -1,0 +1,52 @@
+"""Where and how torch runs."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import torch
+
+from genbits.errors import InputError
+
+
+def choose_device(name: str) -> torch.device:
+    if name == "auto":
+        return torch.device("cuda" if torch.cuda.is_available() else "cpu")
+    try:
+        device = torch.device(name)
+        torch.zeros(1, device=device).item()
+    except (RuntimeError, AssertionError, TypeError, ImportError):
+        raise InputError(f"The device {name!r} is not available here. Use auto, cpu, cuda, cuda:N or mps.") from None
+    return device
+
+
+def has_bfloat16(device: torch.device) -> bool:
+    """Whether the hardware itself computes in bfloat16. Emulating it is slower than float32."""
+    if device.type == "cuda":
+        return torch.cuda.is_bf16_supported(including_emulation=False)
+    return device.type == "cpu" and torch.cpu._is_avx512_bf16_supported()
+
+
+@contextmanager
+def seeded(seed: int, device: torch.device) -> Iterator[None]:
+    """Seed torch, and give the caller's random state back afterwards."""
+    with torch.random.fork_rng([] if device.type == "cpu" else [device], device_type=device.type):
+        torch.manual_seed(seed)
+        yield
+
+
+@contextmanager
+def threads(count: int | None) -> Iterator[None]:
+    before = torch.get_num_threads()
+    torch.set_num_threads(count or before)
+    try:
+        yield
+    finally:
+        torch.set_num_threads(before)
+
+
+def recycle_large_blocks() -> None:
+    """Stop glibc from unmapping every batch's activations, whose page faults can cost a third of a step.
+
+    It keeps freed blocks up to the size of the largest that it has seen freed, to a limit of 32 MB.
+    """
+    torch.empty(31 * 2**20, dtype=torch.uint8)

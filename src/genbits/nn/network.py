@@ -1,0 +1,117 @@
+"""A whole classifier: encoder, bottleneck and linear head."""
+
+import copy
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from torch import Tensor, nn
+
+from genbits.errors import InputError
+from genbits.nn.bottleneck import Bottleneck
+from genbits.nn.encoders import WIDTH, Pixels, cnn4, initialise_as_published, mlp
+from genbits.nn.hardware import seeded
+
+Encoder = nn.Module
+
+
+@dataclass(frozen=True)
+class Blueprint:
+    """All that it takes to build a network again, but for its weights and a user's own encoder.
+
+    `shape` is one row's. Images are (height, width, channels), and `pixels` has their centre and spread.
+    """
+
+    encoder: Literal["mlp", "cnn4", "own"]
+    shape: tuple[int, ...]
+    classes: int
+    latent: int
+    prior: str
+    centres: int
+    published: bool
+    features: int = WIDTH
+    noise: float = 0.0
+    dropout: float = 0.0
+    pixels: tuple[float, float] | None = None
+
+
+class Network(nn.Module):
+    def __init__(self, blueprint: Blueprint, own_encoder: Encoder | None = None) -> None:
+        super().__init__()
+        self.blueprint = blueprint
+        self.encoder = _built_in(blueprint) if own_encoder is None else copy.deepcopy(own_encoder)
+        self.bottleneck = Bottleneck(
+            blueprint.features,
+            blueprint.latent,
+            blueprint.classes,
+            blueprint.prior,
+            centres=blueprint.centres,
+            published=blueprint.published,
+        )
+        self.head = nn.Linear(blueprint.latent, blueprint.classes)
+        if blueprint.published:
+            for part in (self.bottleneck, self.head) if own_encoder is not None else (self,):
+                initialise_as_published(part)
+        if blueprint.encoder == "cnn4":
+            self.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
+
+    def features(self, x: Tensor) -> Tensor:
+        return self.encoder(x).flatten(1)
+
+    def weights(self) -> dict[str, NDArray[np.generic]]:
+        return {name: tensor.numpy().copy(order="C") for name, tensor in self.state_dict().items()}
+
+
+def restore(blueprint: Blueprint, weights: Mapping[str, NDArray[np.generic]], own_encoder: Encoder | None) -> Network:
+    with torch.random.fork_rng([]):
+        network = Network(blueprint, own_encoder).cpu().float()
+    try:
+        network.load_state_dict({name: torch.tensor(array) for name, array in weights.items()})
+    except RuntimeError as error:
+        raise InputError(f"The weights do not fit this encoder. Pass one like the original. {error}") from None
+    return network.eval()
+
+
+def takes_indices(encoder: Encoder) -> bool:
+    return any(isinstance(layer, nn.Embedding | nn.EmbeddingBag) for layer in encoder.modules())
+
+
+def try_encoder(encoder: Encoder, x: NDArray[np.generic]) -> tuple[Encoder, int]:
+    """A CPU copy of a user's encoder with its lazy layers made, and the width of its output."""
+    encoder = copy.deepcopy(encoder).cpu().float().eval()
+    batch, other_batch = (torch.from_numpy(x[np.array(rows) % len(x)]) for rows in ([0, 1, 2], [0, 3, 4]))
+
+    @torch.no_grad()
+    def encode(rows: Tensor) -> Tensor:
+        with seeded(0, rows.device):
+            return encoder(rows.clone())
+
+    try:
+        with torch.no_grad():
+            encoder(batch.clone())
+        features = encode(batch)
+    except (RuntimeError, IndexError, TypeError, ValueError) as error:
+        raise InputError(
+            f"The encoder cannot take a batch of shape {tuple(batch.shape)}: {error}. Match its first layer "
+            "to that shape; for a table with categories, start with nn.LazyLinear."
+        ) from error
+    if not isinstance(features, Tensor) or features.ndim < 2 or len(features) != len(batch):
+        raise InputError("The encoder must return one tensor, with a vector of features for each row.")
+    if (encode(other_batch)[0] - features[0]).abs().max() > 1e-3 * features[0].abs().max():
+        raise InputError(
+            "In eval() mode the encoder's output for a row depends on the other rows of its batch, so no guarantee "
+            "would hold. Let batch normalisation track running statistics, and give attention batch_first=True."
+        )
+    return encoder, features[0].numel()
+
+
+def _built_in(blueprint: Blueprint) -> Encoder:
+    if blueprint.encoder == "cnn4":
+        height, width, channels = blueprint.shape
+        encoder = cnn4(channels, height, width)
+    else:
+        encoder = mlp(int(np.prod(blueprint.shape)), noise=blueprint.noise, dropout=blueprint.dropout)
+    return nn.Sequential(Pixels(*blueprint.pixels), encoder) if blueprint.pixels else encoder

@@ -1,0 +1,67 @@
+"""What a prior is, and the two that learn nothing."""
+
+from collections.abc import Callable
+from typing import Self
+
+import torch
+from torch import Tensor, nn
+
+SMALLEST_STD = 1e-6
+LARGEST_STD = 1e9
+"""Between these, a ratio of two variances stays finite in float32."""
+
+
+class Prior(nn.Module):
+    """A code for latents. Subclasses supply `rate`, and `update` if they follow the data.
+
+    `mean` and `std` have a row for each example, and `labels` has its class index.
+    """
+
+    def rate(self, mean: Tensor, std: Tensor, labels: Tensor | None) -> Tensor:
+        """The nats that describe each row's latent."""
+        raise NotImplementedError
+
+    def update(self, mean: Tensor, std: Tensor, labels: Tensor | None) -> None:
+        """Move the running statistics towards one batch."""
+
+    def forward(self, mean: Tensor, std: Tensor, labels: Tensor | None) -> Tensor:
+        """Update, then rate. The other order gives wrong gradients under `torch.compile`."""
+        self.update(mean, std, labels)
+        return self.rate(mean, std, labels)
+
+    def _apply(self, fn: Callable[[Tensor], Tensor], recurse: bool = True) -> Self:
+        """Keep float32 through `model.half()`: a 16-bit average with a small step never moves."""
+
+        def without_halving(tensor: Tensor) -> Tensor:
+            moved = fn(tensor)
+            return tensor.to(moved.device) if moved.dtype in (torch.float16, torch.bfloat16) else moved
+
+        return super()._apply(without_halving, recurse)
+
+
+class NoPrior(Prior):
+    """No regulariser: every latent is free."""
+
+    def rate(self, mean: Tensor, std: Tensor, labels: Tensor | None) -> Tensor:
+        return widened(mean.new_zeros(len(mean)))
+
+
+class StandardPrior(Prior):
+    """The variational information bottleneck's fixed N(0, I), equation 13 of the paper."""
+
+    def rate(self, mean: Tensor, std: Tensor, labels: Tensor | None) -> Tensor:
+        return gaussian_kl(widened(mean).square(), variance(std))
+
+
+def gaussian_kl(squared_distance: Tensor, variance_ratio: Tensor) -> Tensor:
+    """KL(N(m, v) || N(m', v')) over the last axis, from (m - m')^2 / v' and v / v'."""
+    return 0.5 * (squared_distance + variance_ratio - 1 - variance_ratio.log()).sum(-1)
+
+
+def variance(std: Tensor) -> Tensor:
+    return widened(std).clamp(SMALLEST_STD, LARGEST_STD).square()
+
+
+def widened(tensor: Tensor) -> Tensor:
+    """The tensor in float32 or better."""
+    return tensor if tensor.dtype == torch.float64 else tensor.float()

@@ -1,0 +1,69 @@
+"""One self-contained HTML page for each kind of result."""
+
+from typing import Any
+
+import jinja2
+import numpy as np
+from markupsafe import Markup
+
+from genbits import wording
+from genbits.bounds.evaluation import Evaluation
+from genbits.bounds.statements import Calculation
+from genbits.classify.result import FitResult, Predictions
+from genbits.report import palette
+
+MOST_MATRIX_CLASSES = 20
+
+_TEMPLATES = jinja2.Environment(
+    loader=jinja2.PackageLoader("genbits.report"),
+    autoescape=True,
+    undefined=jinja2.StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+    finalize=lambda value: (
+        wording.printable(value) if isinstance(value, str) and not isinstance(value, Markup) else value
+    ),
+)
+_TEMPLATES.filters |= {
+    "percent": wording.percent,
+    "percent_up": wording.percent_up,
+    "confidence": wording.confidence,
+    "counted": wording.counted,
+    "count": "{:,}".format,
+    "colour": palette.class_colour,
+}
+
+
+def html_report(result: FitResult | Evaluation | Predictions | Calculation, source: str = "") -> str:
+    """A page that explains the result. It has no scripts and loads nothing. `source` names the data."""
+    match result:
+        case FitResult():
+            # matplotlib is slow to load, and only this page needs it.
+            from genbits.report.figures import fit_figures
+
+            name = "fit"
+            context = _evaluation(result.evaluation) | {"figures": fit_figures(result), "test": result.test_error}
+        case Evaluation():
+            name, context = "holdout", _evaluation(result) | {"test": None}
+        case Predictions():
+            name, context = "predictions", _predictions(result)
+        case Calculation():
+            name, context = "calculation", {}
+        case _:
+            raise TypeError(f"There is no report for {type(result).__name__}. For an estimator, pass its result_.")
+    return _TEMPLATES.get_template(f"{name}.html").render(result=result, source=source, palette=palette, **context)
+
+
+def _evaluation(evaluation: Evaluation) -> dict[str, Any]:
+    small = len(evaluation.classes) <= MOST_MATRIX_CLASSES
+    mistakes = sorted((o for o in evaluation.outcomes if o[0] != o[1] >= 0), key=lambda outcome: -outcome[2])
+    return {"evaluation": evaluation, "matrix": evaluation.confusion.tolist() if small else None, "mistakes": mistakes}
+
+
+def _predictions(result: Predictions) -> dict[str, Any]:
+    likeliest, sureness = result.probabilities.argmax(1), result.probabilities.max(1)
+    doubtful = [
+        (result.names[row] if result.names else row + 1, result.classes[likeliest[row]], float(sureness[row]))
+        for row in np.argsort(sureness, kind="stable")[:20].tolist()
+    ]
+    return {"counts": np.bincount(likeliest, minlength=len(result.classes)).tolist(), "doubtful": doubtful}

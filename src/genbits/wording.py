@@ -1,0 +1,49 @@
+"""Numbers and names as people read them."""
+
+import re
+from collections.abc import Iterable
+from decimal import ROUND_CEILING, ROUND_FLOOR, Decimal
+
+
+def percent(share: float) -> str:
+    return f"{100 * share:.{_places(share)}f}%"
+
+
+def percent_up(bound: float) -> str:
+    """A bound as a percentage that is never below it."""
+    return f"{(100 * Decimal(str(bound))).quantize(Decimal(10) ** -_places(bound), ROUND_CEILING):f}%"
+
+
+def digits_up(bound: float, digits: int = 6) -> str:
+    exact = Decimal(str(bound))
+    return f"{exact.quantize(Decimal(10) ** (exact.adjusted() - digits + 1), ROUND_CEILING).normalize():f}"
+
+
+def confidence(delta: float) -> str:
+    level = (100 * (1 - Decimal(str(delta)))).quantize(Decimal("1e-10"), ROUND_FLOOR)
+    return f"{min(level, Decimal('99.9999999999')).normalize():f}%"
+
+
+def counted(count: int, noun: str, plural: str | None = None) -> str:
+    return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
+
+
+def quoted(name: object, longest: int = 60) -> str:
+    text = str(name)
+    return repr(text if len(text) <= longest else text[:longest] + "...")
+
+
+def listed(names: Iterable[object], most: int = 6) -> str:
+    names = list(names)
+    shown = ", ".join(quoted(name) for name in names[:most])
+    return shown if len(names) <= most else f"{shown} and {len(names) - most:,} more"
+
+
+def printable(text: str) -> str:
+    """The text with control characters spelled out, so that a name cannot steer a terminal or reverse a line."""
+    return re.sub("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]", lambda match: repr(match[0])[1:-1], text)
+
+
+def _places(share: float) -> int:
+    """Decimal places that leave a small percentage two significant digits."""
+    return min(max(1, -1 - Decimal(share).adjusted()), 10) if share else 1
