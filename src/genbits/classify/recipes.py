@@ -26,7 +26,7 @@ class Regularisation:
 
 REGULARISATIONS = {
     "medium": Regularisation(learning_rate=7e-3, weight_decay=0.7, noise=0.2, dropout=0.2),
-    "strong": Regularisation(learning_rate=3e-3, weight_decay=3.0, noise=0.25, dropout=0.2),
+    "strong": Regularisation(learning_rate=3e-3, weight_decay=5.0, noise=0.25, dropout=0.2),
     "light": Regularisation(learning_rate=2e-2, weight_decay=0.02, noise=0.0, dropout=0.0),
 }
 

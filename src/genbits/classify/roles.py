@@ -80,7 +80,7 @@ def _is_counted_id(name: str, numbers: Floats, filled: np.ndarray) -> bool:
     if read.name_key(name) in _ROW_NAMES or name.casefold().endswith("id"):
         return distinct == len(known)
     # The hold-out rows leave gaps in a row counter.
-    return distinct == len(known) >= 30 and np.ptp(known) < 1.6 * len(known) and known.min() <= 10
+    return distinct == len(numbers) >= 30 and np.ptp(known) < 1.6 * len(known) and known.min() <= 10
 
 
 def _date(name: str, cells: pd.Series, fallback: DateOrder | None) -> Column:

@@ -79,7 +79,7 @@ def _text_lines(text: str, separator: str) -> Iterator[Line]:
 
 def _sheet_lines(path: Path, sheet: str | None, notes: list[str]) -> Iterator[Line]:
     try:
-        book = calamine.CalamineWorkbook.from_path(path)
+        book = calamine.CalamineWorkbook.from_path(path, load_merged_cells=False)
         filled = [name for name in book.sheet_names if book.get_sheet_by_name(name).height]
         chosen = [name for name in filled if sheet is None or name_key(name) == name_key(sheet)]
         if not chosen:

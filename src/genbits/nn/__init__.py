@@ -1,14 +1,14 @@
 """The bottleneck layer, its priors, the encoders and the training loop. This room needs torch."""
 
-from importlib.util import find_spec
-
 from genbits.errors import MissingExtraError
 
-if find_spec("torch") is None:
+try:
+    import torch  # noqa: F401
+except ModuleNotFoundError as error:
     raise MissingExtraError(
         "Training and running networks needs PyTorch, which is not installed. "
         "Run `pip install torch`, or `pip install '.[torch]'` in the genbits folder."
-    )
+    ) from error
 
 from genbits.nn.bottleneck import Bottleneck
 from genbits.nn.centres import CentrePrior

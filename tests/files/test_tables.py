@@ -1,0 +1,167 @@
+import csv
+
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from genbits import InputError, TableOptions, read_dataset, read_table
+from genbits.files.numbers import with_numbers
+
+CLEAN = pd.DataFrame(
+    {
+        "town": ["Zürich, Altstadt", "São Paulo", "Besançon", "Malmö", "Genève", "Córdoba"] * 3,
+        "size": [1234.5, 0.25, np.nan, -3.0, 20.0, 7.75] * 3,
+        "code": ["007", "12", "007", "12", "12", "007"] * 3,
+    }
+)
+TEXT = CLEAN.to_csv(index=False, lineterminator="\n")
+HEADER, FIRST, *REST = TEXT.splitlines(keepends=True)
+
+SAVED_FORMS = {
+    "plain": TEXT.encode(),
+    "semicolons and decimal commas": CLEAN.to_csv(index=False, sep=";", decimal=",").encode(),
+    "tabs in UTF-16": CLEAN.to_csv(index=False, sep="\t").encode("utf-16"),
+    "pipes": CLEAN.to_csv(index=False, sep="|", na_rep="N/A").encode(),
+    "all quoted": CLEAN.to_csv(index=False, quoting=csv.QUOTE_ALL).encode(),
+    "byte-order mark and CRLF": TEXT.replace("\n", "\r\n").encode("utf-8-sig"),
+    "Windows encoding": TEXT.encode("cp1252"),
+    "CR": TEXT.replace("\n", "\r").encode(),
+    "title": f"Towns, by size\n\n{TEXT}".encode(),
+    "padded title": f"Towns,,\n,,\n{TEXT}".encode(),
+    "sep line": f"sep=,\n{TEXT}".encode(),
+    "empty rows": "".join([HEADER, "\n", FIRST, "  \n", *REST, ",,\n,,\n"]).encode(),
+    "trailing separators": TEXT.replace("\n", ",\n").encode(),
+    "header again": "".join([HEADER, FIRST, HEADER, *REST]).encode(),
+    "totals": f"{TEXT}Total,3778.5,\n".encode(),
+    "thousands": TEXT.replace("1234.5", '"1,234.50"').encode(),
+}
+
+
+def write(folder, content, name="table.csv"):
+    (folder / name).write_bytes(content if isinstance(content, bytes) else content.encode())
+    return folder / name
+
+
+def assert_clean(path, options=None):
+    table = read_table(path, options, {"target": "CODE"})
+    assert table.data["town"].tolist() == CLEAN["town"].tolist()
+    np.testing.assert_array_equal(table.data["size"], CLEAN["size"])
+    assert list(table.data) == ["town", "size"]
+    assert table.special["target"].tolist() == CLEAN["code"].tolist()
+
+
+@pytest.mark.parametrize("form", SAVED_FORMS)
+def test_saved_forms_read_as_the_clean_table(tmp_path, form):
+    assert_clean(write(tmp_path, SAVED_FORMS[form]))
+
+
+def test_excel_and_parquet(tmp_path):
+    with pd.ExcelWriter(tmp_path / "book.xlsx") as book:
+        pd.DataFrame({"about": ["towns"]}).to_excel(book, sheet_name="Cover")
+        CLEAN.to_excel(book, sheet_name="Data", index=False, startrow=2, startcol=1)
+    assert_clean(tmp_path / "book.xlsx", TableOptions(sheet="data"))
+    CLEAN.to_parquet(tmp_path / "table.parquet")
+    assert_clean(tmp_path / "table.parquet")
+
+
+def test_one_accent_far_into_a_file(tmp_path):
+    path = write(tmp_path, "a,b\n" + "1,plain\n" * 60_000 + "2,café\n")
+    assert read_table(path).data["b"].iloc[-1] == "café"
+
+
+@pytest.mark.parametrize("header", [",a,b", "a,b"])
+def test_unnamed_row_names(tmp_path, header):
+    table = read_table(write(tmp_path, f"{header}\nr1,1,2\nr2,3,4\nr3,5,6\n"))
+    assert table.data.to_dict("list") == {"column 1": ["r1", "r2", "r3"], "a": [1, 3, 5], "b": [2, 4, 6]}
+
+
+@pytest.mark.parametrize(
+    ("cells", "values"),
+    [
+        (["1.234", "12,5"], [1234, 12.5]),
+        (["1,234", "12.5"], [1234, 12.5]),
+        (["1 234,5", "1'000"], [1234.5, 1000]),
+        (["12%", "7.5 %"], [0.12, 0.075]),
+        (["$1,200.50", "(30)", "-€4", "\N{MINUS SIGN}2"], [1200.5, -30, -4, -2]),
+        (["0.125", "1.234", "#DIV/0!", "-"], [0.125, 1.234, np.nan, np.nan]),
+        (["1.234", "5.678"], [1.234, 5.678]),
+    ],
+)
+def test_number_spellings(cells, values):
+    np.testing.assert_array_equal(with_numbers(pd.DataFrame({"v": cells}), ",", None)["v"], values)
+
+
+@given(st.lists(st.floats(-1e9, 1e9), min_size=1))
+def test_decimal_commas_give_the_very_same_floats(values):
+    cells = [repr(value).replace(".", ",") for value in [0.5, *values]]
+    assert with_numbers(pd.DataFrame({"v": cells}), ";", None)["v"].tolist() == [0.5, *values]
+
+
+def test_an_unclear_decimal_mark_comes_from_other_columns_or_is_asked_for(tmp_path):
+    assert read_table(write(tmp_path, "a;b\n1.234;0,5\n950;1,5\n")).data["a"].tolist() == [1234, 950]
+    unclear = write(tmp_path, "a;b\n1,234;x\n950;y\n")
+    with pytest.raises(InputError, match=r"row 2, '1,234'.*--decimal"):
+        read_table(unclear)
+    assert read_table(unclear, TableOptions(decimal="comma")).data["a"].tolist() == [1.234, 950]
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        ("", "empty"),
+        ("a,b\n", "no rows"),
+        ("a,b\n1,2\n3,4\n5,6\n7,8,9\n", "Row 5 has 3 cells"),
+        ("a,b,c\n1,2,3\n\n4,5\n6,7,8\n", "Row 4 has 2 cells"),
+        ('a,b\n1,x\n2,"y\n3,z\n', "Row 3 opens a quotation mark"),
+        ("a,a\n1,2\n", "more than once"),
+        (b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR" + bytes(range(256)), "not text"),
+    ],
+)
+def test_broken_tables_name_the_file_and_the_cause(tmp_path, content, cause):
+    with pytest.raises(InputError, match=rf"table\.csv: .*{cause}"):
+        read_table(write(tmp_path, content))
+
+
+def test_column_options(tmp_path):
+    path = write(tmp_path, 'name,a,b,"c,d",y\n01,1,2,3,u\n02,4,5,6,v\n')
+    assert list(read_table(path, TableOptions(drop=["A,b", "c,d"])).data) == ["name", "y"]
+    table = read_table(path, TableOptions(columns=["b"], id="name"), {"target": "y"})
+    assert (list(table.data), table.special["id"].tolist()) == (["b"], ["01", "02"])
+    assert table.roles == {"name": "id", "y": "target", "a": "dropped", "c,d": "dropped"}
+    with pytest.raises(InputError, match="no column 'z'"):
+        read_table(path, TableOptions(drop=["z"]))
+
+
+def test_a_transposed_table_joins_its_annotations_by_name(tmp_path):
+    genes = write(tmp_path, "gene,about,s1,s2,s3\ng1,x,1,2,3\ng2,y,4,5,6\n")
+    samples = write(tmp_path, "sample,class,leak\nS3,c,1\ns1,a,2\ns2,b,3\ns9,z,4\n", "samples.csv")
+    options = TableOptions(transpose=True, annotations=samples, drop=["about"])
+    data = read_dataset(genes, options=options)
+    assert (data.x.to_dict("list"), data.y.tolist()) == ({"g1": [1, 2, 3], "g2": [4, 5, 6]}, ["a", "b", "c"])
+    write(tmp_path, "sample,class\ns1,a\ns2,b\n", "samples.csv")
+    with pytest.raises(InputError, match=r"lack 1 name.*'s3'"):
+        read_dataset(genes, options=options)
+
+
+@pytest.mark.parametrize(
+    ("typed", "read"),
+    [
+        (["yes", " Yes", "yes", "NO", "no", "no"], ["yes", "yes", "yes", "no", "no", "no"]),
+        (["1", "1.0", "1", "0"], ["1", "1", "1", "0"]),
+        (["None", "mild", "NA", ""], ["None", "mild"]),
+        (["EU", "NA", "AS"], ["EU", "NA", "AS"]),
+    ],
+)
+def test_label_spellings(tmp_path, typed, read):
+    data = read_dataset(write(tmp_path, "x,y\n" + "".join(f"1,{label}\n" for label in typed)))
+    assert data.y.tolist() == read
+    assert bool(data.notes) == (typed != read)
+
+
+def test_short_labels_that_differ_in_case_need_a_choice(tmp_path):
+    path = write(tmp_path, "x,y\n1,Aa\n2,AA\n3,aa\n")
+    with pytest.raises(InputError, match="--label-case"):
+        read_dataset(path)
+    assert [read_dataset(path, label_case=case).y.nunique() for case in ("keep", "ignore")] == [3, 1]

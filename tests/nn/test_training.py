@@ -1,0 +1,85 @@
+import copy
+
+import numpy as np
+import pytest
+import torch
+from torch import nn
+from torch.nn import functional
+
+from genbits import InputError
+from genbits.nn import cnn4, training
+from genbits.nn.network import Blueprint, Network
+from genbits.nn.training import Schedule, train
+
+CPU = torch.device("cpu")
+
+
+@pytest.mark.parametrize("shape", [(3, 32, 32), (1, 9, 12), (2, 8, 7)])
+def test_cnn4_is_the_papers_table_1_in_outputs_and_gradients(shape):
+    torch.manual_seed(0)
+    channels, height, width = shape
+    ours = cnn4(*shape).double().to(memory_format=torch.channels_last)
+    printed = nn.Sequential(
+        *(nn.Conv2d(channels, 8, 5, padding=2), nn.Conv2d(8, 8, 5, padding=2), nn.LeakyReLU(), nn.MaxPool2d(2)),
+        *(nn.Conv2d(8, 16, 3, padding=1), nn.Conv2d(16, 16, 3, padding=1), nn.LeakyReLU(), nn.MaxPool2d(2)),
+        *(nn.Flatten(), nn.Linear(16 * (height // 4) * (width // 4), 256), nn.LeakyReLU()),
+    ).double()
+    printed.load_state_dict(ours.state_dict())
+    x = torch.randn(4, *shape).double()
+    torch.testing.assert_close(ours(x), printed(x))
+    torch.testing.assert_close(
+        *(torch.autograd.grad(n(x).square().sum(), list(n.parameters())) for n in (ours, printed))
+    )
+
+
+def bars(rows=96):
+    rng = np.random.default_rng(0)
+    labels = rng.integers(2, size=rows)
+    images = rng.integers(100, size=(rows, 8, 8, 3), dtype=np.uint8)
+    images[labels == 1, 3] += 150
+    torch.manual_seed(0)
+    return Network(Blueprint("cnn4", (8, 8, 3), 2, 4, "cdvib-lossy", 2, False, pixels=(60.0, 60.0))), images, labels
+
+
+@pytest.mark.parametrize("name", ["one-cycle", "paper"])
+def test_the_loop_equals_a_plain_one_with_torchs_optimiser(name, monkeypatch):
+    monkeypatch.setattr(training, "has_bfloat16", lambda device: False)
+    network, images, labels = bars()
+    twin, schedule = copy.deepcopy(network), Schedule(name, 2, 32, 1e-3, 0.5)
+    torch.manual_seed(1)
+    assert list(train(network, images, labels, beta=0.1, schedule=schedule, device=CPU)) == [1, 2]
+
+    torch.manual_seed(1)
+    optimiser = torch.optim.AdamW(twin.parameters(), betas=schedule.momenta, weight_decay=0.5)
+    for epoch in range(2):
+        for index, rows in enumerate(torch.randperm(96).split(32)):
+            optimiser.param_groups[0]["lr"], share = schedule.at(epoch + (index + 0.5) / 3)
+            y = torch.tensor(labels)[rows]
+            latent, rate = twin.bottleneck(twin.features(torch.tensor(images)[rows]), y)
+            optimiser.zero_grad()
+            (functional.cross_entropy(twin.head(latent), y) + 0.1 * share * rate).backward()
+            optimiser.step()
+    torch.testing.assert_close(network.state_dict(), twin.state_dict(), atol=1e-4, rtol=1e-3)
+
+
+def test_schedules():
+    cycle, paper = Schedule("one-cycle", 8, 128, 0.1, 0), Schedule("paper", 200, 128, 1e-4, 0)
+    assert [cycle.at(epoch) for epoch in (0, 1, 2, 5, 8)] == [(0, 0), (0.05, 0.5), (0.1, 1), (0.05, 1), (0, 1)]
+    assert paper.at(2.5) == (1e-4 * 0.97**2, 1)
+
+
+def test_the_bfloat16_path_learns(monkeypatch):
+    monkeypatch.setattr(training, "has_bfloat16", lambda device: True)
+    network, images, labels = bars()
+    dtypes = set()
+    network.encoder.register_forward_hook(lambda layer, given, features: dtypes.add(features.dtype))
+    list(train(network, images, labels, beta=0.01, schedule=Schedule("one-cycle", 10, 32, 3e-3, 0), device=CPU))
+    assert dtypes == {torch.bfloat16}
+    logits = network.head(network.bottleneck(network.features(torch.tensor(images)))[0])
+    assert (logits.argmax(1).numpy() == labels).all()
+
+
+def test_divergence_is_a_clear_error():
+    network, images, labels = bars()
+    with pytest.raises(InputError, match="diverged"):
+        list(train(network, images, labels, beta=1, schedule=Schedule("paper", 3, 32, 1e12, 0), device=CPU))

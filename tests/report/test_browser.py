@@ -1,0 +1,65 @@
+"""The pages, as a real browser shows them."""
+
+import os
+import shutil
+from pathlib import Path
+
+import pytest
+from playwright.sync_api import sync_playwright
+
+from genbits.wording import percent_up
+
+BROWSERS = [os.environ.get("GENBITS_BROWSER", ""), "chromium", "chromium-browser", "google-chrome"]
+HOSTILE = "<img src=x onerror=alert(1)></td>$\\frac$"
+
+
+@pytest.fixture(scope="module")
+def browser():
+    path = next(filter(None, map(shutil.which, BROWSERS)), None)
+    if path is None:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)("needs Chromium on PATH or in GENBITS_BROWSER")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=path)
+
+
+def opened(browser, file):
+    """Open the page, and check that it is self-contained, whole, and fits a laptop and a phone."""
+    page, requests, complaints = browser.new_page(), [], []
+    page.on("request", lambda request: requests.append(request.url))
+    page.on("console", lambda message: complaints.append(message.text))
+    page.goto(Path(file).resolve().as_uri())
+    assert [url for url in requests if not url.startswith("data:")] == [page.url]
+    assert not complaints
+    assert page.evaluate("[...document.images].every(image => image.naturalWidth > 0)")
+    for width in (1280, 375):
+        page.set_viewport_size({"width": width, "height": 800})
+        assert page.evaluate("document.documentElement.scrollWidth") <= width
+    return page
+
+
+def test_the_demos_page(cli, browser):
+    demo = cli("demo --json").json
+    assert demo["error_bound"] < 0.07
+    assert Path(demo["model"]).is_file()
+    page = opened(browser, demo["report"])
+    assert page.inner_text("h1") == demo["answer"]
+    assert percent_up(demo["error_bound"]) in page.inner_text("#errors")
+    assert "Always guessing" in page.inner_text("#errors")
+    assert page.locator("img").count() == 4
+    assert page.locator("#confusion tr").count() == 11
+    assert "pixel_" in page.inner_text("#reliance")
+    for sentence in (*demo["assumptions"], "Diagnostic, not a guarantee"):
+        assert sentence in page.inner_text("body")
+
+
+def test_names_stay_text_and_a_leak_shows(cli, browser, plants):
+    plants["kind"] = plants["kind"].replace("fern", HOSTILE)
+    plants[HOSTILE] = plants["kind"]
+    plants.drop(columns="height").to_csv("plants.csv", index=False)
+    assert cli("fit plants.csv --target kind --epochs 10 --out model --report fit.html").code == 0
+    assert cli("predict model plants.csv --report predict.html").code == 0
+    assert cli("bound holdout plants.csv --target kind --report holdout.html --predicted", HOSTILE).code == 0
+    for name in ("predict", "holdout", "fit"):
+        page = opened(browser, f"{name}.html")
+        assert HOSTILE in page.inner_text("body")
+    assert page.locator("#reliance td").first.inner_text() == HOSTILE
