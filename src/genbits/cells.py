@@ -26,6 +26,8 @@ NO_NUMBER_WORDS |= {"#div/0!", "#value!", "#ref!", "#num!", "#name?", "#null!"}
 _NUMBER = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d{1,4})?", re.ASCII | re.IGNORECASE)
 _YEAR_LAST = re.compile(r"(\d{1,2})([-/.])(\d{1,2})\2(\d{4}|\d{2})(?![\d.-])")
 _YEAR_FIRST = re.compile(r"(1[6-9]|2[0-2])\d\d(([-/.])\d{1,2}\3\d{1,2}(?!\d)|-[01]\d$)")
+_COMPACT = re.compile(r"(19|20)\d\d[01]\d[0-3]\d")
+_SERIAL_DAYS = (10_000, 70_000)
 _MONTH_NAME = re.compile(r"(?<![a-z])(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\W.*\d\d", re.IGNORECASE)
 
 
@@ -35,10 +37,11 @@ def tidy(cell: object) -> str:
 
 
 def key(cell: object, keep_case: bool = False) -> str:
-    """One spelling for all the ways to type a category: ' Yes' and 'YES', or 7, '07' and '7.0'."""
+    """One spelling for all the ways to type a category: ' Yes.' and 'YES', or 7, '07' and '7.0'."""
     text = tidy(cell)
     if _NUMBER.fullmatch(text) and abs(number := float(text)) < 2**53:
         return repr(number + 0.0).removesuffix(".0")
+    text = text[:-1] if text.endswith(".") and text[-2:-1].isalpha() else text
     return text if keep_case else text.casefold()
 
 
@@ -141,16 +144,23 @@ def date_order(cells: pd.Series, fallback: DateOrder | None) -> DateOrder | None
 
 
 def to_days(cells: pd.Series, order: DateOrder | None) -> NDArray[np.float64]:
-    """Days since 1970 by the local clock, with NaN for all cells that are not dates."""
+    """Days since 1970 by the local clock, with NaN for all cells that are not dates.
+
+    A spreadsheet's serial numbers and 20240131 count as dates here, though they do not look like any.
+    """
     epoch = datetime(1970, 1, 1)
     if cells.dtype.kind == "M":
         return ((cells.dt.tz_localize(None) - epoch) / pd.Timedelta(days=1)).to_numpy(float, na_value=np.nan)
 
     def days(cell: object) -> float:
-        if not looks_like_date(cell):
-            return np.nan
-        text = tidy(cell)
+        text = key(cell, keep_case=True)
         try:
+            if _SERIAL_DAYS[0] <= (number := _number(text)) <= _SERIAL_DAYS[1]:
+                return number - 25_569  # Spreadsheets count from the end of 1899.
+            if _COMPACT.fullmatch(text):
+                text = f"{text[:4]}-{text[4:6]}-{text[6:]}"
+            if not looks_like_date(text):
+                return np.nan
             if text[4:5] == text[7:8] == "-" and len(text) in (10, 16, 19):
                 moment = datetime.fromisoformat(text)
             else:

@@ -43,6 +43,8 @@ def test_each_column_gets_its_role_and_the_telling_one_leads(fitted):
         ("seen", pd.date_range("2020-01-01", periods=120, freq="7h", tz="Europe/Paris"), "date"),
         ("wait", pd.to_timedelta(np.arange(120) * 1.5, "s"), "number"),
         ("count", pd.array([1, None, 3] * 40, "Int64"), "number"),
+        ("StartDate", np.arange(45_000, 45_240, 2), "date"),
+        ("days_to_date", np.arange(120) * 3, "number"),
         ("blank", [None] * 120, "not used (constant)"),
     ],
 )
@@ -67,7 +69,7 @@ def test_free_text_is_learned_from(plants, words):
 
 
 def test_columns_are_matched_by_name_however_they_are_typed(fitted, plants):
-    retyped = plants.assign(soil=" " + plants["soil"].str.upper(), sown=pd.to_datetime(plants["sown"]))
+    retyped = plants.assign(soil=" " + plants["soil"].str.upper() + ".", sown=pd.to_datetime(plants["sown"]))
     retyped = retyped.drop(columns="plant_id").rename(columns=str.upper).iloc[:, ::-1]
     np.testing.assert_array_equal(fitted.predict_proba(retyped), fitted.predict_proba(plants))
 
@@ -86,7 +88,18 @@ def test_a_missing_column_or_a_word_among_numbers_is_refused(fitted, plants):
 
 
 @pytest.mark.parametrize(
-    "text", ["2024-01-31", "2024/1/31", "31.01.2024", "1/31/2024", "31-Jan-24", "January 31, 2024", "2024-01-31T00:00Z"]
+    "text",
+    [
+        "2024-01-31",
+        "2024/1/31",
+        "31.01.2024",
+        "1/31/2024",
+        "31-Jan-24",
+        "January 31, 2024",
+        "2024-01-31T00:00Z",
+        "45322",
+        20240131.0,
+    ],
 )
 def test_date_spellings(text):
     cells = pd.Series([text])

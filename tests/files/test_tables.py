@@ -27,6 +27,7 @@ SAVED_FORMS = {
     "all quoted": CLEAN.to_csv(index=False, quoting=csv.QUOTE_ALL).encode(),
     "byte-order mark and CRLF": TEXT.replace("\n", "\r\n").encode("utf-8-sig"),
     "Windows encoding": TEXT.encode("cp1252"),
+    "NUL padding": TEXT.replace("Malmö", "Malmö\0", 1).encode(),
     "CR": TEXT.replace("\n", "\r").encode(),
     "title": f"Towns, by size\n\n{TEXT}".encode(),
     "padded title": f"Towns,,\n,,\n{TEXT}".encode(),
@@ -87,10 +88,17 @@ def test_unnamed_row_names(tmp_path, header):
         (["$1,200.50", "(30)", "-€4", "\N{MINUS SIGN}2"], [1200.5, -30, -4, -2]),
         (["0.125", "1.234", "#DIV/0!", "-"], [0.125, 1.234, np.nan, np.nan]),
         (["1.234", "5.678"], [1.234, 5.678]),
+        ([f"{n}.5 mm" for n in range(11)], np.arange(11) + 0.5),
     ],
 )
 def test_number_spellings(cells, values):
     np.testing.assert_array_equal(with_numbers(pd.DataFrame({"v": cells}), ",", None)["v"], values)
+
+
+def test_a_cell_reads_alike_among_words_and_alone():
+    among_words, alone = (pd.DataFrame({"fee": cells}) for cells in (["$5", "free", "waived", "none"], ["$5"]))
+    assert with_numbers(among_words, ",", None)["fee"].tolist() == [5, "free", "waived", "none"]
+    assert with_numbers(alone, ",", None)["fee"].tolist() == [5]
 
 
 @given(st.lists(st.floats(-1e9, 1e9), min_size=1))

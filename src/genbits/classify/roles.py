@@ -37,6 +37,8 @@ def learn_column(name: str, cells: pd.Series, date_order: DateOrder | None) -> C
         return _date(name, cells, date_order)
     filled = ~read.is_blank(cells)
     numbers = read.to_numbers(cells)
+    if "date" in _name_words(name) and _all_dates(cells[filled & ~np.isnan(numbers)]):
+        return _date(name, cells, date_order)
     if _mostly(~np.isnan(numbers), filled, cells):
         if not _is_counted_id(name, numbers, filled):
             words = cells[filled & np.isnan(numbers)]
@@ -57,8 +59,16 @@ def learn_numbers(name: str, numbers: Floats, words: Iterable[str] = ()) -> Colu
 
 
 def is_named_like_id(name: str) -> bool:
-    words = re.findall(r"[a-z]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower())
+    words = _name_words(name)
     return bool(words) and bool({words[0], words[-1]} & _ID_WORDS)
+
+
+def _name_words(name: str) -> list[str]:
+    return re.findall(r"[a-z]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower())
+
+
+def _all_dates(numbers: pd.Series) -> bool:
+    return len(numbers) > 0 and not np.isnan(read.to_days(numbers, None)).any()
 
 
 def _mostly(parsed: np.ndarray, filled: np.ndarray, cells: pd.Series) -> bool:

@@ -60,7 +60,10 @@ class Trainer:
             task = f"Trying {strength} regularisation"
             network, _ = scout.network((x[~judged], labels[~judged]), recipe, recipes.DEFAULT_BETA["vib"], task)
             p = inference.run(network, x[judged]).probabilities
-            return weights * (1 - 2 * p[np.arange(len(p)), labels[judged]] + (p**2).sum(1))
+            # Strong regularisation is timid rather than wrong, so each is judged at its best temperature.
+            return min(
+                (weights * _brier(p**power, labels[judged]) for power in (0.5, 0.7, 1, 1.5, 2, 3, 5)), key=np.sum
+            )
 
         return recipes.choose_strength(brier_scores)
 
@@ -70,6 +73,11 @@ def error_and_loss(outputs: Outputs, labels: Labels) -> tuple[float, float]:
     p, known = outputs.probabilities, labels >= 0
     bits = -np.log2(p[known, labels[known]].clip(1e-12))
     return float(np.mean(p.argmax(1) != labels)), float(bits.sum() / max(len(bits), 1))
+
+
+def _brier(odds: NDArray[np.float64], labels: Labels) -> NDArray[np.float64]:
+    p = odds / odds.sum(1, keepdims=True)
+    return 1 - 2 * p[np.arange(len(p)), labels] + (p**2).sum(1)
 
 
 def _checkpoint(network: Network, epoch: int, train: Examples, holdout: Examples) -> Checkpoint:

@@ -50,7 +50,7 @@ def read_grid(path: Path, sheet: str | None, encoding: str | None) -> tuple[pd.D
 def _text(data: bytes, encoding: str | None) -> str:
     encoding = encoding or chardet.detect(data, max_bytes=max(len(data), 1))["encoding"] or "utf-8"
     try:
-        return data.decode(encoding).removeprefix("\ufeff")
+        return data.decode(encoding).removeprefix("\ufeff").replace("\0", "")
     except (UnicodeError, LookupError):
         raise InputError(
             f"This is not text in the encoding {encoding}. Give a CSV, TSV, Excel or Parquet file, "
@@ -79,12 +79,13 @@ def _text_lines(text: str, separator: str) -> Iterator[Line]:
 
 def _sheet_lines(path: Path, sheet: str | None, notes: list[str]) -> Iterator[Line]:
     try:
-        book = calamine.CalamineWorkbook.from_path(path, load_merged_cells=False)
-        filled = [name for name in book.sheet_names if book.get_sheet_by_name(name).height]
+        book = calamine.CalamineWorkbook.from_path(path)
+        sheets = {name: book.get_sheet_by_name(name, load_merged_cells=False) for name in book.sheet_names}
+        filled = [name for name in sheets if sheets[name].height]
         chosen = [name for name in filled if sheet is None or name_key(name) == name_key(sheet)]
         if not chosen:
             raise InputError(f"No such sheet has cells. The sheets with cells are: {listed(filled) or 'none'}.")
-        rows = book.get_sheet_by_name(chosen[0]).to_python(skip_empty_area=False)
+        rows = sheets[chosen[0]].to_python(skip_empty_area=False)
     except calamine.CalamineError as error:
         raise InputError(f"This is no readable workbook ({error}). Save it again, or as CSV.") from None
     if len(chosen) > 1:

@@ -25,6 +25,7 @@ _SPELLINGS = {
     )
     for mark, point, group in (("point", ".", ","), ("comma", ",", "."))
 }
+_WITH_UNIT = re.compile(r"[+-]?[\d.,]+ ?((?:[^\W\d]|°)[\w/°]{0,9})")
 _DOTTED_THOUSANDS = r"^[+-]?[1-9]\d{0,2}(\.\d{3})?$"
 
 
@@ -37,6 +38,14 @@ class _Readings:
     blank: np.ndarray
     point: np.ndarray
     comma: np.ndarray
+
+    @property
+    def words(self) -> np.ndarray:
+        return np.isnan(self.point) & np.isnan(self.comma) & ~self.blank
+
+    @property
+    def mostly_words(self) -> bool:
+        return bool(2 * self.words.sum() > (~self.blank).sum())
 
     @property
     def marks(self) -> set[str]:
@@ -59,7 +68,7 @@ def with_numbers(frame: pd.DataFrame, separator: str, mark: DecimalMark | None) 
             file_marks |= {"point"} if (np.floor(plain) < plain).any() else set()
         elif (found := _readings(cells)) is not None:
             readings[name] = found
-            file_marks |= found.marks
+            file_marks |= set() if found.mostly_words else found.marks
     usual = mark or (file_marks.pop() if len(file_marks) == 1 else "point" if separator in ("", ",") else None)
     for name, found in readings.items():
         own = found.marks
@@ -82,13 +91,22 @@ def _plain_numbers(cells: pd.Series) -> np.ndarray | None:
 
 
 def _readings(cells: pd.Series) -> _Readings | None:
-    """None for a column in which numbers are rare."""
+    """None for a column with no number. One number is enough: a cell must read alike in every file."""
     codes, distinct = pd.factorize(cells.fillna("").to_numpy(object))
     texts = [tidy(cell) for cell in distinct]
     blank = np.array([text.casefold() in NO_NUMBER_WORDS for text in texts])
-    point, comma = np.array([_both_ways(text) for text in texts]).T
-    numbers = (~np.isnan(point) | ~np.isnan(comma)).sum()
-    return _Readings(codes, distinct, blank, point, comma) if numbers >= max(1, (~blank).sum() / 2) else None
+    point, comma = np.array([_both_ways(text) for text in _without_unit(texts, blank)]).T
+    return None if np.isnan([point, comma]).all() else _Readings(codes, distinct, blank, point, comma)
+
+
+def _without_unit(texts: list[str], blank: np.ndarray) -> list[str]:
+    """Drop a unit that follows every one of many different numbers, as in '40.6 mm'."""
+    filled = [text for text, empty in zip(texts, blank, strict=True) if not empty]
+    if len(filled) > 10 and (first := _WITH_UNIT.fullmatch(filled[0])):
+        matches = map(_WITH_UNIT.fullmatch, filled)
+        if all(match and match[1] == first[1] for match in matches):
+            return [text.removesuffix(first[1]).strip() for text in texts]
+    return texts
 
 
 def _both_ways(text: str) -> tuple[float, float]:
@@ -109,7 +127,7 @@ def _both_ways(text: str) -> tuple[float, float]:
 
 def _values(found: _Readings, mark: str | None, cells: pd.Series) -> np.ndarray:
     unclear = np.abs(found.point - found.comma) > 0
-    if mark is None and unclear.any():
+    if mark is None and unclear.any() and not found.mostly_words:
         first = int(unclear[found.codes].argmax())
         raise InputError(
             f"In column {quoted(cells.name)}, row {cells.index[first]}, {quoted(cells.iloc[first])} could be "
@@ -118,5 +136,4 @@ def _values(found: _Readings, mark: str | None, cells: pd.Series) -> np.ndarray:
         )
     preferred, other = (found.comma, found.point) if mark == "comma" else (found.point, found.comma)
     values = np.where(np.isnan(preferred), other, preferred)
-    words = np.isnan(values) & ~found.blank
-    return (np.where(words, found.cells, values) if words.any() else values)[found.codes]
+    return (np.where(np.isnan(values), found.cells, values) if found.words.any() else values)[found.codes]
