@@ -58,7 +58,8 @@ def _curve(result: FitResult, measure: str) -> Axes:
 def _bits(result: FitResult) -> Axes:
     axes = _axes("Latent bits a row", "Hold-out accuracy")
     floor = 1e-3
-    curve = result.chosen.curve
+    # The first epochs lie so far below that they would flatten the rest.
+    curve = [point for point in result.chosen.curve if point.epoch > result.epochs // 8]
     path = [max(point.latent_bits, floor) for point in curve], [1 - point.holdout_error for point in curve]
     axes.plot(*path, ".-", color=TRAINING, linewidth=0.8, label="Epoch by epoch")
     for place, candidate in enumerate(result.candidates):
