@@ -24,8 +24,11 @@ NO_NUMBER_WORDS |= {"#div/0!", "#value!", "#ref!", "#num!", "#name?", "#null!"}
 """These mean "no value" among numbers or dates, but may well name a class."""
 
 _NUMBER = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d{1,4})?", re.ASCII | re.IGNORECASE)
-_YEAR_LAST = re.compile(r"(\d{1,2})([-/.])(\d{1,2})\2(\d{4}|\d{2})(?![\d.-])")
+# 1.8.14 is a version, and 01.08.14 a date.
+_YEAR_LAST = re.compile(r"(?!(?:\d\.\d\d?|\d\d\.\d)\.\d\d(?!\d))(\d{1,2})([-/.])(\d{1,2})\2(\d{4}|\d{2})(?![\d.-])")
 _YEAR_FIRST = re.compile(r"(1[6-9]|2[0-2])\d\d(([-/.])\d{1,2}\3\d{1,2}(?!\d)|-[01]\d$)")
+_CLOCK = re.compile(r"(\d{1,4}):([0-5]\d)(?::([0-5]\d(?:\.\d+)?))?", re.ASCII)
+_ISO = r"[12][0-9]{3}-[0-9]{2}-[0-9]{2}(?:[T ][0-9]{2}:[0-9]{2}(?::[0-9]{2})?)?"
 _COMPACT = re.compile(r"(19|20)\d\d[01]\d[0-3]\d")
 _SERIAL_DAYS = (10_000, 70_000)
 _MONTH_NAME = re.compile(r"(?<![a-z])(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\W.*\d\d", re.IGNORECASE)
@@ -34,6 +37,10 @@ _MONTH_NAME = re.compile(r"(?<![a-z])(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|no
 def tidy(cell: object) -> str:
     """The cell's text without stray spaces or variant forms of the same characters."""
     return " ".join(unicodedata.normalize("NFKC", str(cell)).replace("\0", "").split())
+
+
+def is_number(cell: object) -> bool:
+    return bool(_NUMBER.fullmatch(tidy(cell)))
 
 
 def key(cell: object, keep_case: bool = False) -> str:
@@ -77,7 +84,8 @@ class Names:
         if not matches:
             raise InputError(
                 f"There is no column {quoted(name)} ({purpose}). "
-                f"Check its name: the columns are {listed(self.names, 25)}."
+                "Check its name, or pass --transpose if the table is on its side. "
+                f"The columns are {listed(self.names, 25)}."
             )
         if len(matches) > 1:
             rivals = listed(self.names[position] for position in matches)
@@ -101,7 +109,7 @@ def is_blank(cells: pd.Series, words: frozenset[str] = NO_NUMBER_WORDS) -> NDArr
 
 
 def to_numbers(cells: pd.Series) -> NDArray[np.float64]:
-    """The cells as floats, with NaN for all that are not numbers."""
+    """The cells as floats, with NaN for all that are not numbers. Times such as 14:35 become seconds."""
     if cells.dtype.kind == "m":
         cells = cells.dt.total_seconds()
     if cells.dtype.kind in "biuf":
@@ -111,6 +119,8 @@ def to_numbers(cells: pd.Series) -> NDArray[np.float64]:
 
 def _number(cell: object) -> float:
     text = tidy(cell).replace("\N{MINUS SIGN}", "-")
+    if clock := _CLOCK.fullmatch(text):
+        return 3600 * int(clock[1]) + 60 * int(clock[2]) + float(clock[3] or 0)
     infinite = text.lstrip("+-").lower() in ("inf", "infinity")
     return float(text) if infinite or _NUMBER.fullmatch(text) else np.nan
 
@@ -122,7 +132,7 @@ def looks_like_date(cell: object) -> bool:
 
 def date_order(cells: pd.Series, fallback: DateOrder | None) -> DateOrder | None:
     """Which of day and month comes first: as the cells show it, or else `fallback`."""
-    if cells.dtype.kind == "M":
+    if cells.dtype.kind == "M" or _all_iso(cells):
         return fallback
     matches = [match for cell in cells.dropna().unique().tolist() if (match := _YEAR_LAST.match(tidy(cell)))]
     day_first = next((match.string for match in matches if int(match[1]) > 12 >= int(match[3])), None)
@@ -149,6 +159,8 @@ def to_days(cells: pd.Series, order: DateOrder | None) -> NDArray[np.float64]:
     A spreadsheet's serial numbers and 20240131 count as dates here, though they do not look like any.
     """
     epoch = datetime(1970, 1, 1)
+    if _all_iso(cells):
+        cells = pd.to_datetime(cells, format="ISO8601", errors="coerce")
     if cells.dtype.kind == "M":
         return ((cells.dt.tz_localize(None) - epoch) / pd.Timedelta(days=1)).to_numpy(float, na_value=np.nan)
 
@@ -161,13 +173,17 @@ def to_days(cells: pd.Series, order: DateOrder | None) -> NDArray[np.float64]:
                 text = f"{text[:4]}-{text[4:6]}-{text[6:]}"
             if not looks_like_date(text):
                 return np.nan
-            if text[4:5] == text[7:8] == "-" and len(text) in (10, 16, 19):
-                moment = datetime.fromisoformat(text)
-            else:
-                day_first = order == "day-first" and bool(_YEAR_LAST.match(text))
-                moment = date_parser.parse(text, default=epoch, dayfirst=day_first, ignoretz=True)
+            day_first = order == "day-first" and bool(_YEAR_LAST.match(text))
+            moment = date_parser.parse(text, default=epoch, dayfirst=day_first, ignoretz=True)
         except (ValueError, OverflowError):
             return np.nan
-        return (moment.replace(tzinfo=None) - epoch).total_seconds() / 86_400
+        return (moment - epoch).total_seconds() / 86_400
 
     return convert(cells, days, np.nan, float)
+
+
+def _all_iso(cells: pd.Series) -> bool:
+    """Whether pandas can read the column as it is, which is far quicker than reading it cell by cell."""
+    if pd.api.types.infer_dtype(cells) != "string":
+        return False
+    return bool(cells.dropna().astype("str").str.fullmatch(f"(?:{_ISO}|NA|)").all())

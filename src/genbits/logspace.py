@@ -1,16 +1,35 @@
 """Arithmetic for probabilities far below the smallest float, with rounding that errs on the safe side."""
 
+import functools
 import math
 import sys
 from collections.abc import Callable
+from typing import Any, ParamSpec, TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from scipy.special import gammaln
 
+P = ParamSpec("P")
+R = TypeVar("R")
+
 LN2 = math.log(2)
 SLACK = 16 * sys.float_info.epsilon
 """More than the relative rounding error of a short formula."""
+
+
+def in_full_precision(formula: Callable[P, R]) -> Callable[P, R]:
+    """Hand the formula Python's own numbers: NumPy's narrow ones overflow and round silently."""
+
+    def widened(value: Any) -> Any:
+        return value.item() if isinstance(value, np.generic) else value
+
+    @functools.wraps(formula)
+    def wrapped(*inputs: P.args, **named: P.kwargs) -> R:
+        call: Callable[..., R] = formula
+        return call(*map(widened, inputs), **{name: widened(value) for name, value in named.items()})
+
+    return wrapped
 
 
 def round_up(value: float) -> float:

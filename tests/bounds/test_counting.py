@@ -65,6 +65,11 @@ def test_bmax_matches_exact_integers(count, m, bits, delta):
     assert b == m or bucket(b + 1) < level
 
 
+def test_narrow_numpy_numbers_give_the_same_bounds():
+    assert bounds.bmax(60_000, 60_000, np.int32(20_000), 100) == bounds.bmax(60_000, 60_000, 20_000, 100)
+    assert bounds.theorem1_i(np.float32(50), n=np.int8(100)) == bounds.theorem1_i(50, 100)
+
+
 def test_bmax_counts_a_tie_with_delta():
     assert bounds.bmax(19, 1, 0, 0, 0.05) == 1
 

@@ -43,10 +43,10 @@ def test_groups_restore_coverage_when_a_subjects_rows_are_alike():
 
 def test_the_verdict_compares_with_guessing():
     labels = ["no"] * 90 + ["yes"] * 10
-    assert "no better than" in evaluate(labels, ["no"] * 100).verdict
-    assert "too few" in evaluate(labels, ["no"] * 98 + ["yes"] * 2).verdict
+    assert "The model is no better" in evaluate(labels, ["no"] * 100).verdict
+    assert "leaves open" in evaluate(labels, ["no"] * 98 + ["yes"] * 2).verdict
     assert "beats" in evaluate(labels, labels).verdict
-    assert "no better than" in evaluate(labels, ["no"] * 100, balanced=True).verdict
+    assert "The model is no better" in evaluate(labels, ["no"] * 100, balanced=True).verdict
 
 
 def test_missing_and_unknown_predictions_are_errors():

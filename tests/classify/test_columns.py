@@ -45,6 +45,11 @@ def test_each_column_gets_its_role_and_the_telling_one_leads(fitted):
         ("count", pd.array([1, None, 3] * 40, "Int64"), "number"),
         ("StartDate", np.arange(45_000, 45_240, 2), "date"),
         ("days_to_date", np.arange(120) * 3, "number"),
+        ("amount_paid", np.arange(120) * 37 + 1000, "number"),
+        ("sales_to_date", np.arange(120) * 300 + 12_000, "number"),
+        ("arrival", [f"{n // 10}:{n % 10}5" for n in range(120) if n % 10 < 6] + [None] * 48, "number"),
+        ("mass", [f"{n}.5 kg" for n in range(120)], "number (kg)"),
+        ("version", ["1.8.14", "1.9.10", "2.1.11"] * 40, "category"),
         ("blank", [None] * 120, "not used (constant)"),
     ],
 )
@@ -72,6 +77,31 @@ def test_columns_are_matched_by_name_however_they_are_typed(fitted, plants):
     retyped = plants.assign(soil=" " + plants["soil"].str.upper() + ".", sown=pd.to_datetime(plants["sown"]))
     retyped = retyped.drop(columns="plant_id").rename(columns=str.upper).iloc[:, ::-1]
     np.testing.assert_array_equal(fitted.predict_proba(retyped), fitted.predict_proba(plants))
+
+
+def test_a_unit_is_read_in_a_single_row_and_another_is_refused(plants):
+    x = (plants["height"].astype(str) + " cm").to_frame()
+    classifier = BottleneckClassifier(epochs=3).fit(x, plants["kind"])
+    np.testing.assert_allclose(classifier.predict_proba(x[:1]), classifier.predict_proba(plants)[:1])
+    with pytest.raises(InputError, match="'5 mm'"):
+        classifier.predict(pd.DataFrame({"height": ["5 mm"]}))
+
+
+def test_numbered_columns_are_matched_by_name_too(plants):
+    x = pd.DataFrame(plants[["height", "weight"]].to_numpy())
+    classifier = BottleneckClassifier(epochs=3).fit(x, plants["kind"])
+    for same in (x[[1, 0]], x.to_numpy()):
+        np.testing.assert_array_equal(classifier.predict_proba(same), classifier.predict_proba(x))
+
+
+def test_arrow_columns_nullable_labels_and_lists(fitted, plants):
+    arrow = plants.convert_dtypes(dtype_backend="pyarrow")
+    arrow["sown"] = pd.to_datetime(plants["sown"]).astype("date32[pyarrow]")
+    np.testing.assert_array_equal(fitted.predict_proba(arrow), fitted.predict_proba(plants))
+    nullable = (plants["kind"] == "fern").astype("boolean")
+    assert BottleneckClassifier(epochs=1).fit(plants[["height"]], nullable).classes_.dtype == bool
+    with pytest.raises(InputError, match="'soil' has lists"):
+        fitted.predict(plants.assign(soil=[[1]] * 240))
 
 
 def test_a_new_category_works_and_is_named(fitted, plants):

@@ -52,7 +52,11 @@ def test_random_labels_with_an_id_certify_nothing_below_chance():
     rng = np.random.default_rng(0)
     x = pd.DataFrame({"ticket": [f"T{j}" for j in range(600)], "row": range(600), "noise": rng.normal(size=600)})
     result = quick(regularisation="light").fit(x, rng.integers(2, size=600)).result_
-    assert dict(result.roles) == {"ticket": "not used (id)", "row": "not used (id)", "noise": "number"}
+    assert dict(result.roles) == {
+        "ticket": "not used (nearly all values differ)",
+        "row": "not used (id)",
+        "noise": "number",
+    }
     assert result.certificate.bound > 0.5
     assert "beats" not in result.evaluation.verdict
 
@@ -84,6 +88,20 @@ def test_copied_rows_do_not_buy_a_bound():
     result = quick(balanced=True).fit(x, y).result_
     assert min(result.certificate.bound, result.evaluation.certificate.bound) > 0.5
     assert "exact copies" in result.notes[0]
+
+
+def test_copies_under_new_group_names_do_not_buy_a_bound():
+    rng = np.random.default_rng(0)
+    x, y = np.tile(rng.normal(size=(200, 30)), (4, 1)), np.tile(rng.integers(2, size=200), 4)
+    assert quick().fit(x, y, groups=np.arange(800)).certificate_.bound > 0.5
+    assert quick().fit(x, y, groups=np.arange(800) % 200).result_.notes == ()
+
+
+def test_an_oversampled_class_is_refused():
+    x = np.random.default_rng(0).normal(size=(3000, 5))
+    x[:50] = np.tile(x[:10], (5, 1))
+    with pytest.raises(InputError, match="50 rows of class 'True', 40 are exact copies"):
+        quick().fit(x, np.arange(3000) < 50)
 
 
 def test_rows_that_coincide_by_chance_all_count():

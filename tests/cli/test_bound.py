@@ -34,8 +34,18 @@ def test_holdout_from_a_file_of_predictions(cli):
     result = cli("bound holdout p.csv --target truth --predicted guess --tries 2 --json").json
     assert (result["rows"], result["holdout_errors"], result["confusion"]) == (100, 5, [[45, 4], [0, 50]])
     assert result["error_bound"] == pytest.approx(stats.beta.isf(0.025, 6, 95))
-    assert len(result["notes"]) == 2
+    assert len(result["notes"]) == 3
     cli("bound holdout p.csv --target truth --predicted truth").assert_refused("both")
+
+
+def test_predictions_cannot_merge_or_remove_a_class(cli):
+    Path("p.csv").write_text("truth,guess,score\n" + "1.1,1.1,0\n" * 6 + "1.10,1.1,1.234\n" * 4)
+    assert cli("bound holdout p.csv --target truth --predicted guess --json").json["holdout_errors"] == 4
+    Path("p.csv").write_text("truth,guess\n" + "EU,EU\n" * 5 + "NA,EU\n" * 4 + "EU,unknown\n")
+    cli("bound holdout p.csv --target truth --predicted guess").assert_refused("--label-na")
+    assert (
+        cli("bound holdout p.csv --target truth --predicted guess --label-na keep --json").json["holdout_errors"] == 5
+    )
 
 
 def python(code, *arguments):

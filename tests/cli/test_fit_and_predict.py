@@ -7,6 +7,8 @@ import pytest
 from PIL import Image
 from scipy import stats
 
+from genbits import load_model
+
 FIT = "fit plants.csv --target kind --epochs 20 --regularisation medium"
 
 
@@ -49,6 +51,23 @@ def test_another_way_of_saving_gives_the_same_fit(cli, plants):
     ]
 
 
+def test_python_and_the_command_read_cells_alike(cli, plants):
+    plants["fee"] = plants["kind"].map({"fern": "$10", "moss": "$1,200", "reed": "free"})
+    plants.to_csv("plants.csv", index=False)
+    assert cli(f"{FIT} --columns fee --out model").code == 0
+    assert load_model("model").score(plants, plants["kind"]) == 1
+    assert load_model("model").score(plants.astype("category"), plants["kind"]) == 1
+
+
+def test_predict_remembers_the_decimal_mark(cli, plants):
+    plants.assign(height=plants["height"] * 1000 + 0.5).to_csv("plants.csv", index=False, sep=";", decimal=",")
+    assert cli(f"{FIT} --columns height --out model").code == 0
+    Path("new.csv").write_text("height;bed\n40.000;a\n")
+    assert cli("predict model new.csv --json").json["predictions"] == ["reed"]
+    Path("new.csv").write_text("height\n40.000\n")
+    cli("predict model new.csv").assert_refused("--decimal")
+
+
 def test_groups_and_balance(cli, plants):
     plants.assign(bed=np.arange(240) // 4).to_csv("plants.csv", index=False)
     fit = cli(f"{FIT} --group bed --balanced --json").json
@@ -69,6 +88,8 @@ def test_arrays_and_image_folders(cli):
     assert (fit["encoder"], fit["rows"], fit["test_error"]) == ("cnn4", 80, 0)
     assert cli("predict from-arrays alone.npz --json").json["predictions"] == list(map(str, y))
     assert cli("fit images --epochs 5 --out from-folder --json").json["holdout_errors"] == 0
+    np.savez("first.npz", x=rng.integers(200, size=(40, 3, 8, 8)), y=y[:40])
+    assert cli("fit first.npz --epochs 1 --test images --json").json["test_rows"] == 120
     for model in ("from-arrays", "from-folder"):
         predicted = cli(f"predict {model} images --json").json
         assert predicted["predictions"] == [name[0] for name in predicted["names"]]

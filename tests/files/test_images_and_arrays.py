@@ -24,6 +24,11 @@ def test_images_of_every_mode_keep_their_brightness(tmp_path):
     assert "'notes.txt'" in data.notes[0]
 
 
+def test_faint_16_bit_images_keep_their_detail(tmp_path):
+    save(Image.fromarray(np.full((8, 8), 50, np.uint16)), tmp_path / "a/1.tif")
+    np.testing.assert_allclose(read_dataset(tmp_path).x, 50 / 257, rtol=1e-5)
+
+
 def test_a_photo_is_turned_upright(tmp_path):
     pixels, exif = np.zeros((8, 8), np.uint8), Image.Exif()
     pixels[0], exif[0x0112] = 255, 3
@@ -32,7 +37,7 @@ def test_a_photo_is_turned_upright(tmp_path):
 
 
 def test_train_and_test_subfolders_are_not_classes(tmp_path):
-    for name in ("train/cat", "train/dog", "test/dog"):
+    for name in ("Training/cat", "Training/dog", "seg_test/dog", "docs"):
         save(Image.new("L", (8, 8)), tmp_path / name / "1.png")
     data = read_dataset(tmp_path)
     assert (data.y.tolist(), data.test[1].tolist()) == (["cat", "dog"], ["dog"])

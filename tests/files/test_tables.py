@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from genbits import InputError, TableOptions, read_dataset, read_table
-from genbits.files.numbers import with_numbers
+from genbits.numerals import with_numbers
 
 CLEAN = pd.DataFrame(
     {
@@ -88,23 +88,22 @@ def test_unnamed_row_names(tmp_path, header):
         (["$1,200.50", "(30)", "-€4", "\N{MINUS SIGN}2"], [1200.5, -30, -4, -2]),
         (["0.125", "1.234", "#DIV/0!", "-"], [0.125, 1.234, np.nan, np.nan]),
         (["1.234", "5.678"], [1.234, 5.678]),
-        ([f"{n}.5 mm" for n in range(11)], np.arange(11) + 0.5),
     ],
 )
 def test_number_spellings(cells, values):
-    np.testing.assert_array_equal(with_numbers(pd.DataFrame({"v": cells}), ",", None)["v"], values)
+    np.testing.assert_array_equal(with_numbers(pd.DataFrame({"v": cells}), ",")[0]["v"], values)
 
 
 def test_a_cell_reads_alike_among_words_and_alone():
     among_words, alone = (pd.DataFrame({"fee": cells}) for cells in (["$5", "free", "waived", "none"], ["$5"]))
-    assert with_numbers(among_words, ",", None)["fee"].tolist() == [5, "free", "waived", "none"]
-    assert with_numbers(alone, ",", None)["fee"].tolist() == [5]
+    assert with_numbers(among_words, ",")[0]["fee"].tolist() == [5, "free", "waived", "none"]
+    assert with_numbers(alone, ",")[0]["fee"].tolist() == [5]
 
 
 @given(st.lists(st.floats(-1e9, 1e9), min_size=1))
 def test_decimal_commas_give_the_very_same_floats(values):
     cells = [repr(value).replace(".", ",") for value in [0.5, *values]]
-    assert with_numbers(pd.DataFrame({"v": cells}), ";", None)["v"].tolist() == [0.5, *values]
+    assert with_numbers(pd.DataFrame({"v": cells}), ";")[0]["v"].tolist() == [0.5, *values]
 
 
 def test_an_unclear_decimal_mark_comes_from_other_columns_or_is_asked_for(tmp_path):
@@ -158,14 +157,38 @@ def test_a_transposed_table_joins_its_annotations_by_name(tmp_path):
     [
         (["yes", " Yes", "yes", "NO", "no", "no"], ["yes", "yes", "yes", "no", "no", "no"]),
         (["1", "1.0", "1", "0"], ["1", "1", "1", "0"]),
-        (["None", "mild", "NA", ""], ["None", "mild"]),
-        (["EU", "NA", "AS"], ["EU", "NA", "AS"]),
+        (["None", "mild"] * 5 + ["NA", ""], ["None", "mild"] * 5),
+        (["1", "0", "NA"], ["1", "0"]),
+        (["1.1", "1.10", "7", "07"], ["1.1", "1.10", "7", "07"]),
     ],
 )
 def test_label_spellings(tmp_path, typed, read):
     data = read_dataset(write(tmp_path, "x,y\n" + "".join(f"1,{label}\n" for label in typed)))
     assert data.y.tolist() == read
     assert bool(data.notes) == (typed != read)
+
+
+@pytest.mark.parametrize("labels", [["EU", "AS"] * 9 + ["NA"], ["alt", "other", "null"]])
+def test_a_word_for_missing_that_could_be_a_class_needs_a_choice(tmp_path, labels):
+    path = write(tmp_path, "x,y\n" + "".join(f"1,{label}\n" for label in labels))
+    with pytest.raises(InputError, match="--label-na"):
+        read_dataset(path)
+    assert [read_dataset(path, label_na=na).y.nunique() for na in ("keep", "drop")] == [3, 2]
+
+
+def test_no_row_of_data_is_mistaken_for_furniture(tmp_path):
+    code = read_table(write(tmp_path, 'answer,n\n"```python\nx\n```",1\nplain,2\n'))
+    limits = read_table(write(tmp_path, "a,b\n<LOD,<LOD\n1,2\n3,4\n5,6\n"))
+    ticks = read_table(write(tmp_path, "a,b,c\nx,,\n,,\n,x,\n,,x\n,,\n"))
+    prose = read_table(write(tmp_path, 'text\ngood film; very good\n""\n'))
+    assert [len(table.data) for table in (code, limits, ticks, prose)] == [2, 4, 5, 2]
+    assert "row 3" in read_table(write(tmp_path, "a,b\n1,2\n,\n3,4\n")).notes[0]
+
+
+def test_a_parquet_index_is_one_column(tmp_path):
+    for drop in (True, False):
+        CLEAN.set_index("town", drop=drop).to_parquet(tmp_path / "table.parquet")
+        assert_clean(tmp_path / "table.parquet")
 
 
 def test_short_labels_that_differ_in_case_need_a_choice(tmp_path):

@@ -7,9 +7,10 @@ from scipy.optimize import minimize_scalar
 
 from genbits.bounds.counting import log_level
 from genbits.errors import InputError, require_count
-from genbits.logspace import last_true
+from genbits.logspace import in_full_precision, last_true
 
 
+@in_full_precision
 def balanced_holdout(rows: Sequence[int], errors: Sequence[int], bits: float = 0.0, delta: float = 0.05) -> float:
     """Bound the balanced error from each class's hold-out rows and errors.
 

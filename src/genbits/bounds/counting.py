@@ -7,9 +7,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from genbits.errors import require_count, require_delta, require_number
-from genbits.logspace import LN2, SLACK, last_true, log_choose, log_sum
+from genbits.logspace import LN2, SLACK, in_full_precision, last_true, log_choose, log_sum
 
 
+@in_full_precision
 def occam(n: int, errors: int, bits: float = 0.0, delta: float = 0.05) -> float:
     """Bound the true error of a model that a prefix-free code describes in `bits` bits.
 
@@ -43,6 +44,7 @@ def selection_bits(candidates: int) -> float:
     return math.log2(candidates)
 
 
+@in_full_precision
 def log_bucket(n: int, m: int, a: int, b: int) -> float:
     """ln P(at most a of a + b errors fall among the n training rows, when m others are mixed in)."""
     require_count("n", n, low=1)
@@ -53,6 +55,7 @@ def log_bucket(n: int, m: int, a: int, b: int) -> float:
     return log_sum(log_choose(n, t) + log_choose(m, a + b - t) - log_choose(n + m, a + b))
 
 
+@in_full_precision
 def bmax(n: int, m: int, errors: int, bits: float = 0.0, delta: float = 0.05) -> int:
     """Theorem 8: the most errors among m other rows, after `errors` among n training rows."""
     require_count("n", n, low=1)
@@ -61,12 +64,14 @@ def bmax(n: int, m: int, errors: int, bits: float = 0.0, delta: float = 0.05) ->
     return bisect_left(range(m + 1), True, key=lambda b: log_bucket(n, m, errors, b) < level) - 1
 
 
+@in_full_precision
 def surrogate_inductive(n: int, errors: int, bits: float, m: int, disagreements: int, delta: float = 0.05) -> float:
     """Bound a black box through a coded surrogate, compared on m unlabelled rows that neither saw."""
     require_delta(delta)
     return min(1.0, occam(n, errors, bits, delta / 2) + occam(m, disagreements, 0, delta / 2))
 
 
+@in_full_precision
 def surrogate_transductive(n: int, errors: int, bits: float, m: int, disagreements: int, delta: float = 0.05) -> float:
     """As `surrogate_inductive`, where the surrogate may have been fitted on the m unlabelled rows."""
     require_delta(delta)

@@ -6,9 +6,10 @@ import numpy as np
 from scipy.special import entr
 
 from genbits.errors import require_count, require_number
-from genbits.logspace import SLACK, last_true, log_choose, log_sum
+from genbits.logspace import SLACK, in_full_precision, last_true, log_choose, log_sum
 
 
+@in_full_precision
 def h_d(x: float, y: float) -> float:
     """2 h((x+y)/2) - h(x) - h(y), with h the binary entropy in nats."""
     require_number("x", x, high=1)
@@ -17,6 +18,7 @@ def h_d(x: float, y: float) -> float:
     return _to_midpoint(x + y, gap) + _to_midpoint((1 - x) + (1 - y), gap)
 
 
+@in_full_precision
 def h_d_inverse(y: float, c: float) -> float:
     """max{x >= y : hD(x, y) <= c}, rounded up."""
     require_number("y", y, high=1)
@@ -24,6 +26,7 @@ def h_d_inverse(y: float, c: float) -> float:
     return last_true(lambda x: h_d(x, y) <= c * (1 + SLACK), y, 1.0) if c else float(y)
 
 
+@in_full_precision
 def moment_xi(n: int) -> float:
     """The largest E exp(n hD) over random splits of 2n rows. It exceeds n up to n = 32."""
     require_count("n", n, low=1, high=10**7)

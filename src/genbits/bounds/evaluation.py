@@ -79,12 +79,12 @@ class Evaluation:
     @property
     def verdict(self) -> str:
         kind = "balanced error" if self.balanced else "error"
-        guess = f"always guessing the commonest class, {quoted(self.commonest)} ({kind} {percent(self.baseline)})"
+        guess = f"always guessing the commonest class, {quoted(self.commonest)} ({kind} {percent(self.baseline)} here)"
         if self.measured >= self.baseline - 1e-12:
             return f"The model is no better than {guess}."
         if self.headline.bound >= self.baseline:
-            return f"These rows are too few to guarantee that the model is better than {guess}."
-        return f"That beats {guess}."
+            return f"The bound leaves open that the model is no better than {guess}."
+        return f"On these rows it beats {guess}."
 
     def or_worse(self, other: Self) -> Self:
         """The larger bound on every quantity, which holds if either evaluation's assumptions do."""

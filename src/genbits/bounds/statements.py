@@ -13,6 +13,7 @@ _PAIRS = "The KL covers the predictions on n training and n ghost rows, under a 
 _ANY_ORDER = "The KL covers the predictions on n training and n ghost rows, under a prior unchanged by any reordering."
 _LATENTS = "The KL covers the latents of n training and n ghost rows, under a prior unchanged by swaps within a class."
 _AVERAGE = "The KL is its expectation over data sets, and the bound is on an average over them, not on one model."
+_RANDOM = "The errors are averaged over the randomness that the KL covers: the learner's, or the latents' noise."
 _LOSSY = "The KL is a compressed model's, whose expected gap is within eps of the real model's."
 
 _EXPECTED_GAP = "the expected gap between true and training error"
@@ -60,27 +61,32 @@ STATEMENTS = {
         "the count of errors among the m other rows",
         ("The n + m rows were split uniformly at random: not by class, and not by time.", _CODE, _DECODED),
     ),
-    "theorem1": Statement("theorem1_i", "kl n", _EXPECTED_GAP, (_ROWS, _PAIRS, _AVERAGE)),
-    "theorem1-tail": Statement("theorem1_ii", "kl n delta", _GHOST_GAP, (_ROWS, _PAIRS)),
-    "theorem2": Statement("theorem2", "kl n eps", _EXPECTED_GAP, (_ROWS, _PAIRS, _AVERAGE, _LOSSY)),
-    "theorem3": Statement("theorem3", "train kl n", "the expected true error", (_ROWS, _ANY_ORDER, _AVERAGE)),
-    "theorem4": Statement("theorem4", "kl n classes eps", _EXPECTED_GAP, (_ROWS, _LATENTS, _AVERAGE, _LOSSY)),
+    "theorem1": Statement("theorem1_i", "kl n", _EXPECTED_GAP, (_ROWS, _RANDOM, _PAIRS, _AVERAGE)),
+    "theorem1-tail": Statement("theorem1_ii", "kl n delta", _GHOST_GAP, (_ROWS, _RANDOM, _PAIRS)),
+    "theorem2": Statement("theorem2", "kl n eps", _EXPECTED_GAP, (_ROWS, _RANDOM, _PAIRS, _AVERAGE, _LOSSY)),
+    "theorem3": Statement("theorem3", "train kl n", "the expected true error", (_ROWS, _RANDOM, _ANY_ORDER, _AVERAGE)),
+    "theorem4": Statement("theorem4", "kl n classes eps", _EXPECTED_GAP, (_ROWS, _RANDOM, _LATENTS, _AVERAGE, _LOSSY)),
     "theorem4-sharp": Statement(
-        "theorem4_sharp", "kl n classes eps", _EXPECTED_GAP, (_ROWS, _LATENTS, _AVERAGE, _LOSSY)
+        "theorem4_sharp", "kl n classes eps", _EXPECTED_GAP, (_ROWS, _RANDOM, _LATENTS, _AVERAGE, _LOSSY)
     ),
     "theorem5": Statement(
         "theorem5",
         "kl n delta eps",
         _GAP,
-        (_ROWS, _PAIRS, "The KL is a compressed model's, whose ghost gap is within eps / 2 of the real model's."),
+        (
+            _ROWS,
+            _RANDOM,
+            _PAIRS,
+            "The KL is a compressed model's, whose ghost gap is within eps / 2 of the real model's.",
+        ),
     ),
-    "theorem6": Statement("theorem6", "train kl n delta", _GHOST, (_ROWS, _ANY_ORDER)),
+    "theorem6": Statement("theorem6", "train kl n delta", _GHOST, (_ROWS, _RANDOM, _ANY_ORDER)),
     "theorem6-realizable": Statement(
-        "theorem6_realizable", "kl n delta", _GHOST, (_ROWS, _ANY_ORDER, "The training error is 0.")
+        "theorem6_realizable", "kl n delta", _GHOST, (_ROWS, _RANDOM, _ANY_ORDER, "The training error is 0.")
     ),
-    "theorem7": Statement("theorem7_i", "kl n classes delta lam", _GHOST_GAP, (_ROWS, _LATENTS)),
-    "theorem7-true": Statement("theorem7_ii", "kl n classes delta lam", _GAP, (_ROWS, _LATENTS)),
-    "theorem7-sharp": Statement("theorem7_i_sharp", "kl n classes delta", _GHOST_GAP, (_ROWS, _LATENTS)),
+    "theorem7": Statement("theorem7_i", "kl n classes delta lam", _GHOST_GAP, (_ROWS, _RANDOM, _LATENTS)),
+    "theorem7-true": Statement("theorem7_ii", "kl n classes delta lam", _GAP, (_ROWS, _RANDOM, _LATENTS)),
+    "theorem7-sharp": Statement("theorem7_i_sharp", "kl n classes delta", _GHOST_GAP, (_ROWS, _RANDOM, _LATENTS)),
     "hd": Statement("h_d", "x y", "hD in nats"),
     "hd-inverse": Statement("h_d_inverse", "y c", "the largest x with hD(x, y) <= c nats"),
 }

@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 
 from genbits import cells as read
 from genbits.cells import DateOrder
+from genbits.numerals import measures
 from genbits.wording import counted
 
 Floats = NDArray[np.floating]
@@ -59,6 +60,7 @@ class NumberColumn:
     name: str
     scale: Scale
     words: tuple[str, ...] = ()
+    unit: str = ""
     role: Literal["number"] = "number"
 
     @property
@@ -66,10 +68,12 @@ class NumberColumn:
         return self.scale.width + len(self.words)
 
     def describe(self) -> str:
-        return f"number, or one of {counted(len(self.words), 'word')}" if self.words else "number"
+        if self.words:
+            return f"number, or one of {counted(len(self.words), 'word')}"
+        return f"number ({self.unit})" if self.unit else "number"
 
     def encode(self, cells: pd.Series) -> Floats:
-        numbers = self.scale.encode(read.to_numbers(cells))
+        numbers = self.scale.encode(measures(cells, self.unit))
         return np.hstack([numbers, _one_hot(cells, self.words, keep_case=False)]) if self.words else numbers
 
 
@@ -148,7 +152,7 @@ class TextColumn:
 @dataclass(frozen=True)
 class UnusedColumn:
     name: str
-    reason: Literal["id", "constant", "no value recurs"]
+    reason: Literal["id", "nearly all values differ", "constant", "no value recurs"]
     role: Literal["unused"] = "unused"
 
     def describe(self) -> str:

@@ -13,9 +13,10 @@ from sklearn.utils.validation import check_is_fitted
 from genbits.bounds.results import Certificate
 from genbits.cells import DateOrder
 from genbits.classify.fitting import Fitting
-from genbits.classify.inputs import Inputs, TableInputs, as_rows
+from genbits.classify.inputs import Inputs, TableInputs
 from genbits.classify.model import Model
 from genbits.classify.result import FitResult
+from genbits.classify.rows import are_positions, as_rows
 from genbits.classify.settings import Settings
 from genbits.errors import require_choice
 from genbits.nn.network import Encoder
@@ -165,7 +166,7 @@ class BottleneckClassifier(ClassifierMixin, BaseEstimator):
 
     @property
     def feature_names_in_(self) -> NDArray[np.object_]:
-        if not (names := self.model_.inputs.names):
+        if are_positions(names := self.model_.inputs.names):
             raise AttributeError("The model was fitted on columns without names.")
         return np.array(names, object)
 

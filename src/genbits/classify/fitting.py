@@ -16,16 +16,13 @@ from genbits.classify.inputs import (
     ImageInputs,
     Inputs,
     RawInputs,
-    Rows,
     TableInputs,
-    all_numbers,
-    as_rows,
     looks_like_images,
-    take,
 )
 from genbits.classify.labels import checked_labels, indices_in, number_classes
 from genbits.classify.model import Model
 from genbits.classify.result import Candidate, FitResult
+from genbits.classify.rows import Rows, all_numbers, as_rows, take
 from genbits.classify.settings import Settings
 from genbits.classify.split import group_hints, random_split
 from genbits.classify.trainer import Examples, Trainer, error_and_loss
@@ -76,10 +73,11 @@ class Fitting:
         prints = repeats.fingerprints(x, self.true)
         self.test = None if test is None else self._checked_test(*test, x, prints)
         self.fresh = None
+        if not settings.trust_repeats and repeats.beyond_chance(x, prints, [span for _, span in self._spans()]):
+            repeats.check_resampling(prints, self.groups, self.true, self.classes)
+            self.fresh = repeats.fresh_rows(prints, self.split, self.true)
         if groups is None:
             self.notes += group_hints(rows)
-            if not settings.trust_repeats:
-                self.fresh = repeats.fresh_rows(x, prints, self.split.holdout, [span for _, span in self._spans()])
         self.notes += self._evidence_notes()
 
     def run(self, progress: Progress) -> tuple[Model, FitResult]:
@@ -95,8 +93,8 @@ class Fitting:
             return best.model, self._result(best, contenders, strength, recipe)
 
     def _checked_test(self, X: Any, y: Any, x: NDArray[Any], prints: repeats.Fingerprints) -> Examples:
-        rows = as_rows(X)
         try:
+            rows = as_rows(X)
             given = checked_labels(y, len(rows))
             self.notes += [f"In the test data: {note}" for note in self.inputs.review(rows)]
             test_x, true = self.inputs.encode(rows), indices_in(self.classes, given)

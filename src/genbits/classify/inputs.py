@@ -3,57 +3,22 @@
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from typing import Any, Literal, Self, TypeAlias
+from typing import Any, Literal, Self
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
-from scipy import sparse
-from sklearn.utils import check_array
 
 from genbits import cells as read
 from genbits.cells import DateOrder
 from genbits.classify.columns import CategoryColumn, Column, DateColumn, NumberColumn, UsedColumn, category_keys
 from genbits.classify.roles import learn_column, learn_numbers
+from genbits.classify.rows import Rows, names_of, positions_by_name, require_room, require_width
 from genbits.errors import InputError
+from genbits.numerals import measures
 from genbits.wording import counted, listed, quoted
 
-Rows: TypeAlias = pd.DataFrame | NDArray[Any]
-
-MOST_VALUES = 2_000_000_000
 SMALLEST_IMAGE = 4
-
-
-def as_rows(X: Any) -> Rows:
-    """A DataFrame with distinct text names, or an array of numbers."""
-    if sparse.issparse(X):
-        require_room(X.shape[0], math.prod(X.shape[1:]))
-        X = X.toarray()
-    if hasattr(X, "to_pandas"):
-        X = X.to_pandas()
-    if not isinstance(X, pd.DataFrame):
-        array = check_array(X, dtype=None, ensure_all_finite=False, allow_nd=True, ensure_min_samples=0)
-        if array.dtype.kind in "biuf":
-            return array
-        if array.ndim != 2:
-            raise InputError("An array with more than two axes must hold numbers. Convert it with astype(float).")
-        X = pd.DataFrame(array).infer_objects()
-    frame = X.set_axis([str(name) for name in X.columns], axis=1)
-    if frame.columns.has_duplicates:
-        raise InputError(f"Several columns are named {listed(frame.columns[frame.columns.duplicated()])}. Rename them.")
-    return frame
-
-
-def take(rows: Rows, positions: NDArray[np.intp]) -> Rows:
-    return rows.iloc[positions] if isinstance(rows, pd.DataFrame) else rows[positions]
-
-
-def require_room(rows: int, width: int) -> None:
-    if rows * width > MOST_VALUES:
-        raise InputError(
-            f"{rows:,} rows of {width:,} inputs are past the limit of {MOST_VALUES:,} values. "
-            "Use fewer rows or columns, or smaller images."
-        )
 
 
 @dataclass(frozen=True)
@@ -75,11 +40,11 @@ class TableInputs:
         else:
             flat = rows.reshape(len(rows), -1)
             columns = tuple(learn_numbers(f"x{j}", flat[:, j].astype(float)) for j in range(flat.shape[1]))
-        inputs = cls(columns, _has_names(rows))
+        inputs = cls(columns, isinstance(rows, pd.DataFrame))
         if not inputs.used:
             raise InputError(
-                "No column is left to learn from: each is constant, an id, or has no value that recurs. "
-                "Add columns that describe the rows."
+                f"No column is left to learn from: in {counted(len(rows), 'training row')}, each is constant, an id, "
+                "or has no value that recurs. Give more rows, or columns that describe them."
             )
         return inputs
 
@@ -149,14 +114,14 @@ class TableInputs:
         return notes
 
     def _matched(self, rows: Rows) -> Iterator[tuple[UsedColumn, pd.Series]]:
-        if self.named and _has_names(rows):
-            assert isinstance(rows, pd.DataFrame)
-            names = read.Names(rows.columns)
-            return ((column, rows[names.find(column.name, "the model needs it")]) for column in self.used)
         frame = rows if isinstance(rows, pd.DataFrame) else pd.DataFrame(_flat(rows), copy=False)
-        require_width(frame.shape[1], len(self.columns))
-        positions = {column.name: position for position, column in enumerate(self.columns)}
-        return ((column, frame.iloc[:, positions[column.name]]) for column in self.used)
+        used = self.used
+        positions = positions_by_name(rows, self.names, [column.name for column in used])
+        if positions is None:
+            require_width(frame.shape[1], len(self.columns))
+            fitted_at = {column.name: position for position, column in enumerate(self.columns)}
+            positions = [fitted_at[column.name] for column in used]
+        return ((column, frame.iloc[:, position]) for column, position in zip(used, positions, strict=True))
 
 
 @dataclass(frozen=True)
@@ -178,7 +143,7 @@ class ImageInputs:
             raise InputError(f"Images of {height} x {width} pixels are too small to convolve. Use the encoder mlp.")
         sample = images[:: max(1, images.size // 5_000_000)].astype(float)
         shape = (height, width, channels)
-        return cls(shape, float(sample.mean()), float(sample.std()) or 1.0, float(abs(sample).max()), _names(rows))
+        return cls(shape, float(sample.mean()), float(sample.std()) or 1.0, float(abs(sample).max()), names_of(rows))
 
     def encode(self, rows: Rows) -> NDArray[Any]:
         images = _images(_numbers(rows, self.names))
@@ -212,7 +177,7 @@ class RawInputs:
     @classmethod
     def fit(cls, rows: Rows, embeds: bool) -> Self:
         numbers = _numbers(rows, ())
-        return cls(numbers.shape[1:], embeds and numbers.dtype.kind in "iu", _names(rows))
+        return cls(numbers.shape[1:], embeds and numbers.dtype.kind in "iu", names_of(rows))
 
     def encode(self, rows: Rows) -> NDArray[Any]:
         numbers = _numbers(rows, self.names)
@@ -234,35 +199,14 @@ def looks_like_images(rows: Rows) -> bool:
     return rows.ndim == 4 and min(rows.shape[1], rows.shape[3]) <= 4 <= sorted(rows.shape[1:])[1]
 
 
-def all_numbers(rows: Rows) -> bool:
-    return not isinstance(rows, pd.DataFrame) or all(dtype.kind in "biuf" for dtype in rows.dtypes)
-
-
-def require_width(given: int, expected: int) -> None:
-    if given != expected:
-        raise InputError(
-            f"X has {given} features, but BottleneckClassifier is expecting {expected} features as input. "
-            "Give the columns that it was fitted on."
-        )
-
-
-def _has_names(rows: Rows) -> bool:
-    return isinstance(rows, pd.DataFrame) and list(rows.columns) != [str(j) for j in range(rows.shape[1])]
-
-
-def _names(rows: Rows) -> tuple[str, ...]:
-    return tuple(rows.columns) if isinstance(rows, pd.DataFrame) and _has_names(rows) else ()
-
-
 def _flat(array: NDArray[Any]) -> NDArray[Any]:
     return array.reshape(len(array), math.prod(array.shape[1:]))
 
 
 def _numbers(rows: Rows, names: tuple[str, ...]) -> NDArray[Any]:
     if isinstance(rows, pd.DataFrame):
-        if names and _has_names(rows):
-            header = read.Names(rows.columns)
-            rows = rows[[header.find(name, "the model needs it") for name in names]]
+        if (positions := positions_by_name(rows, names, names)) is not None:
+            rows = rows.iloc[:, positions]
         if text := [name for name, dtype in rows.dtypes.items() if dtype.kind not in "biuf"]:
             raise InputError(f"This encoder takes numbers alone, but {listed(text)} hold other things. Drop them.")
         whole = all(dtype.kind in "iu" for dtype in rows.dtypes) and not rows.isna().any(axis=None)
@@ -288,8 +232,14 @@ def _images(array: NDArray[Any]) -> NDArray[Any]:
 def _strays(column: UsedColumn, cells: pd.Series) -> NDArray[np.bool_]:
     """The cells that are neither empty nor of their column's kind."""
     if isinstance(column, DateColumn):
-        return np.isnan(column.days(cells)) & ~read.is_blank(cells)
+        return _filled(np.isnan(column.days(cells)), cells)
     if isinstance(column, NumberColumn) and cells.dtype.kind not in "biufm":
-        unread = np.isnan(read.to_numbers(cells)) & ~read.is_blank(cells)
-        return unread & ~pd.Index(category_keys(cells, keep_case=False)).isin(column.words)
+        unread = _filled(np.isnan(measures(cells, column.unit)), cells)
+        unread[unread] = ~pd.Index(category_keys(cells[unread], keep_case=False)).isin(column.words)
+        return unread
     return np.zeros(len(cells), bool)
+
+
+def _filled(marked: NDArray[np.bool_], cells: pd.Series) -> NDArray[np.bool_]:
+    marked[marked] = ~read.is_blank(cells[marked])
+    return marked

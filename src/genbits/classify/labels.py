@@ -16,6 +16,8 @@ MOST_CLASSES = 2000
 def checked_labels(y: Any, rows: int) -> NDArray[Any]:
     if y is None:
         raise InputError("BottleneckClassifier requires y to be passed, but the target y is None.")
+    if isinstance(y, pd.Series):
+        y = y.to_numpy()  # scikit-learn would turn nullable integers and booleans into floats.
     labels = column_or_1d(np.array(y, object) if isinstance(y, list) and pd.isna(y).any() else y, warn=True)
     if len(labels) != rows:
         raise InputError(f"There are {rows:,} rows but {len(labels):,} labels. Give one label a row.")

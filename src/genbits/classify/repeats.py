@@ -9,8 +9,9 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from genbits.bounds.counting import occam
+from genbits.classify.split import Positions, Split
 from genbits.errors import InputError
-from genbits.wording import counted
+from genbits.wording import counted, quoted
 
 Fingerprints = NDArray[np.uint64]
 
@@ -20,26 +21,41 @@ def fingerprints(x: NDArray[Any], labels: NDArray[np.intp] | None = None) -> Fin
     return prints if labels is None else prints + labels.astype(np.uint64)
 
 
-def fresh_rows(
-    x: NDArray[Any], prints: Fingerprints, holdout: NDArray[np.intp], spans: Iterable[slice]
-) -> NDArray[np.bool_] | None:
-    """Which hold-out rows copy neither a training row nor each other, or None if copies are no concern.
-
-    They are none where under 1% of the hold-out rows are copies, or where the columns take so few values
-    that independent rows often coincide.
-    """
-    fresh = ~np.isin(prints[holdout], np.delete(prints, holdout)) & ~pd.Series(prints[holdout]).duplicated().to_numpy()
-    if (~fresh).sum() < max(2, 0.01 * len(holdout)):
-        return None
+def beyond_chance(x: NDArray[Any], prints: Fingerprints, spans: Iterable[slice]) -> bool:
+    """Whether some rows are equal, though the columns are too varied for independent rows to coincide often."""
     distinct = np.unique(prints, return_index=True)[1]
+    if len(distinct) == len(prints):
+        return False
     sample = x[distinct[:1000]].reshape(len(distinct[:1000]), -1)
     coincidence = float(len(distinct))
     for span in spans:
         shares = np.unique(fingerprints(sample[:, span]), return_counts=True)[1] / len(sample)
         coincidence *= float(shares @ shares)
         if coincidence < 0.01:
-            return fresh
-    return None
+            return True
+    return False
+
+
+def check_resampling(prints: Fingerprints, groups: Positions, true: Positions, classes: NDArray[Any]) -> None:
+    """Refuse a class that is copied far more than the rest: no choice of hold-out rows undoes that."""
+    counted_once = ~pd.DataFrame({"print": prints, "group": groups}).duplicated().to_numpy()
+    true = true[counted_once]
+    copies = np.bincount(true, pd.Series(prints[counted_once]).duplicated(), len(classes))
+    rows = np.bincount(true, minlength=len(classes))
+    excess = np.where(copies >= 10, copies / rows - (copies.sum() - copies) / (rows.sum() - rows), 0)
+    if excess[worst := int(excess.argmax())] > 0.25:
+        raise InputError(
+            f"Of the {rows[worst]:,} rows of class {quoted(classes[worst])}, {int(copies[worst]):,} are exact copies, "
+            "far more than in the other classes. Oversampled data allow no guarantee: remove the copies and use "
+            "--balanced, or pass --trust-repeats (trust_repeats in Python) if they are separate observations."
+        )
+
+
+def fresh_rows(prints: Fingerprints, split: Split, true: Positions) -> NDArray[np.bool_] | None:
+    """Which hold-out rows copy neither a training row nor each other, or None if each class has under 1% of copies."""
+    held, classes = prints[split.holdout], true[split.holdout]
+    copied = np.isin(held, prints[split.train]) | pd.Series(held).duplicated().to_numpy()
+    return ~copied if (np.bincount(classes, copied) > 0.01 * np.bincount(classes)).any() else None
 
 
 def check_test_rows(data: Fingerprints, test: Fingerprints) -> list[str]:

@@ -1,6 +1,7 @@
 """What fitting and predicting found. Text, JSON and HTML all render these."""
 
 from dataclasses import dataclass
+from typing import Literal
 
 import numpy as np
 from numpy.typing import NDArray
@@ -52,6 +53,7 @@ class FitResult:
     """`reliance` lists columns by how much shuffling each lowers the right class's probability.
 
     For images, `pixel_reliance` maps the pixels instead. `view` has single rows, so model files omit it.
+    `decimal_mark` is that of the table's file, for later files that do not show theirs.
     """
 
     rows: int
@@ -66,6 +68,7 @@ class FitResult:
     train_error: Estimate
     diagnostic: Diagnostic
     roles: tuple[tuple[str, str], ...] = ()
+    decimal_mark: Literal["point", "comma"] | None = None
     reliance: tuple[tuple[str, float], ...] = ()
     pixel_reliance: tuple[tuple[float, ...], ...] = ()
     view: LatentView | None = None

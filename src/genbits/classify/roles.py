@@ -21,29 +21,37 @@ from genbits.classify.columns import (
     category_keys,
     word_sets,
 )
+from genbits.numerals import measures, shared_unit
 
+MOST_ROWS = 50_000
 MOST_CATEGORIES = 500
 MOST_WORDS = 3000
 MOST_WORDS_AMONG_NUMBERS = 10
 
-_ID_WORDS = {"id", "uuid", "guid", "identifier"}
+SUBJECTS = {"subject", "patient", "participant", "user", "customer", "client", "person", "speaker"}
+
+_ID_WORDS = {"id", "uuid", "guid", "identifier"} | {f"{thing}id" for thing in (*SUBJECTS, "record", "sample", "order")}
 _ROW_NAMES = {"index", "row", "rowid", "rownames", "rownumber", "no", "no.", "nr", "#", "unnamed:0", "column1"}
 
 
 def learn_column(name: str, cells: pd.Series, date_order: DateOrder | None) -> Column:
+    """The cells must be in random order, since only the first are looked at."""
+    rows, cells = len(cells), cells.iloc[:MOST_ROWS]
     if cells.dtype.kind == "b" or isinstance(cells.dtype, pd.CategoricalDtype):
         return _category(name, cells)
     if cells.dtype.kind == "M":
         return _date(name, cells, date_order)
     filled = ~read.is_blank(cells)
     numbers = read.to_numbers(cells)
-    if "date" in _name_words(name) and _all_dates(cells[filled & ~np.isnan(numbers)]):
+    if "date" in (parts := _name_words(name)) and "to" not in parts and _all_dates(cells[filled & ~np.isnan(numbers)]):
         return _date(name, cells, date_order)
     if _mostly(~np.isnan(numbers), filled, cells):
-        if not _is_counted_id(name, numbers, filled):
+        if not _is_counted_id(name, numbers, filled, rows):
             words = cells[filled & np.isnan(numbers)]
             return learn_numbers(name, numbers, category_keys(words, keep_case=False) if len(words) else ())
-        return _named(name, cells)
+        return _named(name, cells) if is_named_like_id(name) else UnusedColumn(name, "id")
+    if not is_named_like_id(name) and (unit := shared_unit(cells)):
+        return NumberColumn(name, Scale.fit(measures(cells, unit)), unit=unit)
     if _mostly(read.convert(cells, read.looks_like_date, False, bool), filled, cells):
         column = _date(name, cells, date_order)
         if isinstance(column, DateColumn):
@@ -79,7 +87,7 @@ def _mostly(parsed: np.ndarray, filled: np.ndarray, cells: pd.Series) -> bool:
     return cells[others].nunique() <= MOST_WORDS_AMONG_NUMBERS < cells[parsed].nunique()
 
 
-def _is_counted_id(name: str, numbers: Floats, filled: np.ndarray) -> bool:
+def _is_counted_id(name: str, numbers: Floats, filled: np.ndarray, rows: int) -> bool:
     """Whole numbers that name things or count the rows, and so measure nothing."""
     known = numbers[filled & np.isfinite(numbers)]
     if len(known) == 0 or (known != np.floor(known)).any():
@@ -87,10 +95,10 @@ def _is_counted_id(name: str, numbers: Floats, filled: np.ndarray) -> bool:
     if is_named_like_id(name):
         return True
     distinct = len(np.unique(known))
-    if read.name_key(name) in _ROW_NAMES or name.casefold().endswith("id"):
+    if read.name_key(name) in _ROW_NAMES:
         return distinct == len(known)
     # The hold-out rows leave gaps in a row counter.
-    return distinct == len(numbers) >= 30 and np.ptp(known) < 1.6 * len(known) and known.min() <= 10
+    return distinct == len(numbers) >= 30 and np.ptp(known) < 1.6 * rows and known.min() <= 10 * rows / len(known)
 
 
 def _date(name: str, cells: pd.Series, fallback: DateOrder | None) -> Column:
@@ -117,7 +125,7 @@ def _named(name: str, cells: pd.Series) -> Column:
         if spaced and sum(map(len, bags)) >= 1.5 * counts.total():
             return _text(name, bags)
         if variety > 0.9:
-            return UnusedColumn(name, "id")
+            return UnusedColumn(name, "nearly all values differ")
     return _category(name, cells)
 
 

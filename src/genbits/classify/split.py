@@ -7,8 +7,8 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from genbits.bounds.scoring import one_row_per_group
-from genbits.classify.inputs import Rows
-from genbits.classify.roles import is_named_like_id
+from genbits.classify.roles import SUBJECTS, is_named_like_id
+from genbits.classify.rows import Rows
 from genbits.errors import InputError
 from genbits.wording import quoted
 
@@ -38,11 +38,10 @@ def group_hints(rows: Rows) -> list[str]:
     """Name the id columns that repeat, since rows of one subject are seldom independent."""
     if not isinstance(rows, pd.DataFrame):
         return []
-    subjects = {"subject", "patient", "participant", "user", "customer", "person", "speaker"}
     return [
         f"Column {quoted(name)} has {distinct:,} values in {rows[name].count():,} rows. If they name subjects, the "
         "guarantee does not cover new subjects until you pass this column as --group (groups in Python)."
         for name in rows.columns
-        if (is_named_like_id(name) or name.casefold() in subjects)
+        if (is_named_like_id(name) or name.casefold() in SUBJECTS)
         and 2 < (distinct := rows[name].nunique()) < 0.95 * rows[name].count()
     ]

@@ -62,6 +62,7 @@ def holdout(
     delta: options.Delta = 0.05,
     tries: options.Tries = 1,
     label_case: options.LabelCase = None,
+    label_na: options.LabelNa = None,
     report: options.Report = None,
     as_json: options.Json = False,
     seed: options.Seed = 0,
@@ -76,7 +77,9 @@ def holdout(
 
     require_delta(delta)
     check_outputs([report], [data, table.annotations])
-    rows = read_predictions(data, target, predicted, group=group, options=table, label_case=label_case)
+    rows = read_predictions(
+        data, target, predicted, group=group, options=table, label_case=label_case, label_na=label_na
+    )
     with naming(data):
         result = evaluate(rows.y, rows.x, groups=rows.groups, delta=delta, tries=tries, balanced=balanced, seed=seed)
     result = replace(result, notes=rows.notes + result.notes)

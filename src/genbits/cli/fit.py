@@ -42,6 +42,7 @@ def fit(
     published: Annotated[bool, Option("--published", help="The paper's initial weights and centre updates.")] = False,
     image_size: Annotated[int, Option(metavar="N", help="The side to which a folder's images are resized.")] = 32,
     label_case: options.LabelCase = None,
+    label_na: options.LabelNa = None,
     date_order: options.DateOrder = None,
     device: options.Device = "auto",
     jobs: options.Jobs = None,
@@ -82,6 +83,7 @@ def fit(
             test=test,
             options=table,
             label_case=label_case,
+            label_na=label_na,
             image_size=image_size,
             progress=progress,
         )
@@ -89,10 +91,15 @@ def fit(
 
         classifier = BottleneckClassifier(**settings)
         classifier.settings()  # A bad option is not the file's fault.
-        with naming(data):
+        with naming(data if test is None else f"{data}, tested on {test}"):
             classifier.fit(rows.x, rows.y, rows.groups, test=rows.test, progress=progress)
     result = classifier.result_
-    classifier.result_ = replace(result, roles=(*rows.roles.items(), *result.roles), notes=rows.notes + result.notes)
+    classifier.result_ = replace(
+        result,
+        roles=(*rows.roles.items(), *result.roles),
+        notes=rows.notes + result.notes,
+        decimal_mark=rows.decimal_mark,
+    )
     deliver(classifier, data.name, out, report, as_json)
 
 

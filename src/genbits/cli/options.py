@@ -16,6 +16,7 @@ Group = Annotated[str | None, Option(metavar="COL", help="The subject of each ro
 Balanced = Annotated[bool, Option("--balanced", help="Weigh all classes equally, however rare.")]
 Tries = Annotated[int, Option(help="How many models or settings you compare on these rows in all.")]
 LabelCase = Annotated[str | None, Option(metavar="keep|ignore", help="Whether labels 'a' and 'A' are two classes.")]
+LabelNa = Annotated[str | None, Option(metavar="keep|drop", help="Whether labels such as NA or null name a class.")]
 DateOrder = Annotated[str | None, Option(metavar="day-first|month-first", help="For dates such as 01/02/2024.")]
 Device = Annotated[str, Option(metavar="D", help="auto, cpu, cuda, cuda:N or mps.")]
 Jobs = Annotated[int | None, Option(metavar="N", help="How many threads to use.")]

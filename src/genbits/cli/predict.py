@@ -8,6 +8,7 @@ from typer import Argument, Option
 
 from genbits.cli import options
 from genbits.cli.terminal import progress_bar, say, say_json, warn
+from genbits.errors import InputError
 from genbits.wording import counted
 
 if TYPE_CHECKING:
@@ -30,16 +31,20 @@ def predict(
     """Print each row's class and probabilities, as CSV."""
     from genbits.classify.result import Predictions
     from genbits.files.datasets import read_unlabelled
+    from genbits.files.grid import WORKBOOKS
     from genbits.files.model import load_model
     from genbits.files.output import check_outputs, write_atomically
     from genbits.files.tables import naming
     from genbits.report.pages import html_report
 
     check_outputs([out, report], [model, data, table.annotations])
+    if out and out.suffix.lower() in (*WORKBOOKS, ".parquet", ".json", ".tsv"):
+        raise InputError(f"Predictions are written as CSV, not as {out.suffix}. End the name of {out} in .csv.")
     classifier = load_model(model).set_params(device=device, date_order=date_order)
     inputs = classifier.model_.inputs
     with progress_bar() as progress:
-        rows = read_unlabelled(data, table, inputs.shape if inputs.kind == "images" else None, progress)
+        shape = inputs.shape if inputs.kind == "images" else None
+        rows = read_unlabelled(data, table, shape, classifier.result_.decimal_mark, progress)
     with naming(data):
         result = Predictions(
             classes=tuple(map(str, classifier.classes_)),

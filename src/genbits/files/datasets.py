@@ -1,5 +1,6 @@
 """Labelled and unlabelled data from a table, an .npz file or a folder of images."""
 
+import re
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
@@ -13,8 +14,9 @@ from genbits.files.arrays import Arrays
 from genbits.files.images import find_images, read_images, visible
 from genbits.files.labels import require_classes, unified
 from genbits.files.tables import Location, TableOptions, naming, read_table
+from genbits.numerals import DecimalMark
 from genbits.progress import Progress, silent
-from genbits.wording import counted, quoted
+from genbits.wording import counted, listed, quoted
 
 USUAL_TARGETS = ("target", "label", "class", "y")
 
@@ -30,6 +32,7 @@ class Dataset:
     names: pd.Series | None = None
     roles: dict[str, str] = field(default_factory=dict)
     notes: tuple[str, ...] = ()
+    decimal_mark: DecimalMark | None = None
 
 
 def read_dataset(
@@ -40,6 +43,7 @@ def read_dataset(
     test: Location | None = None,
     options: TableOptions | None = None,
     label_case: str | None = None,
+    label_na: str | None = None,
     image_size: int = 32,
     progress: Progress = silent,
 ) -> Dataset:
@@ -49,11 +53,7 @@ def read_dataset(
     shape: tuple[int, ...] = (image_size, image_size, 3)
     data = _labelled(Path(path), target, group, options, shape, progress)
     if test is not None:
-        if isinstance(data.x, np.ndarray) and data.x.ndim > 2:
-            shape = (*data.x.shape[1:], 1)[:3]
-        # The model picks its columns by name, so the test table need not have those that were dropped.
-        kept = options if options.transpose else replace(options, drop=(), columns=())
-        other = _labelled(Path(test), getattr(data.y, "name", target), None, kept, shape, progress)
+        other = _test_data(Path(test), data, target, options, shape, progress)
         notes = tuple(f"In {test}: {note}" for note in other.notes)
         data = replace(data, test=other.test or (other.x, other.y), notes=data.notes + notes)
     if not isinstance(data.y, pd.Series):
@@ -61,7 +61,9 @@ def read_dataset(
             return replace(data, y=data.y.astype(str), test=(data.test[0], np.asarray(data.test[1], str)))
         return data
     with naming(path):
-        (y, *test_y), merges = unified([data.y, *([pd.Series(data.test[1])] if data.test else [])], label_case)
+        (y, *test_y), merges = unified(
+            [data.y, *([pd.Series(data.test[1])] if data.test else [])], label_case, label_na
+        )
         data = _without_unlabelled(replace(data, y=y, notes=(*data.notes, *merges)))
     if data.test:
         with naming(test or path):
@@ -76,12 +78,13 @@ def read_unlabelled(
     path: Location,
     options: TableOptions | None = None,
     image_shape: tuple[int, ...] | None = None,
+    decimal_mark: DecimalMark | None = None,
     progress: Progress = silent,
 ) -> Dataset:
-    """Read rows to predict. Images in a folder are resized to `image_shape`."""
+    """Read rows to predict. `image_shape` and `decimal_mark` are those of the data that the model was fitted on."""
     path, options = Path(path), options or TableOptions()
     if _is_table(path, options):
-        table = read_table(path, options)
+        table = read_table(path, options, expected_mark=decimal_mark)
         return Dataset(table.data, names=table.special.get("id"), roles=table.roles, notes=table.notes)
     with naming(path):
         if not path.is_dir():
@@ -103,12 +106,13 @@ def read_predictions(
     group: str | None = None,
     options: TableOptions | None = None,
     label_case: str | None = None,
+    label_na: str | None = None,
 ) -> Dataset:
     """Read a table of true and predicted classes. The predictions are the result's `x`."""
     special = {"target": target, "predicted": predicted} | ({"group": group} if group else {})
-    table = read_table(path, options, special)
+    table = read_table(path, options, special, typed=False)
     with naming(path):
-        (y, guesses), merges = unified([table.special["target"], table.special["predicted"]], label_case)
+        (y, guesses), merges = unified([table.special["target"], table.special["predicted"]], label_case, label_na)
         roles = table.roles | dict.fromkeys(table.data.columns, "not used")
         groups = table.special.get("group")
         return _without_unlabelled(Dataset(guesses, y, groups, roles=roles, notes=(*table.notes, *merges)))
@@ -123,12 +127,19 @@ def _is_table(path: Path, options: TableOptions) -> bool:
 
 
 def _labelled(
-    path: Path, target: str | None, group: str | None, options: TableOptions, shape: tuple[int, ...], progress: Progress
+    path: Path,
+    target: str | None,
+    group: str | None,
+    options: TableOptions,
+    shape: tuple[int, ...],
+    progress: Progress,
+    expected_mark: DecimalMark | None = None,
 ) -> Dataset:
     if _is_table(path, options):
-        table = read_table(path, options, {"target": target or USUAL_TARGETS} | ({"group": group} if group else {}))
+        special = {"target": target or USUAL_TARGETS} | ({"group": group} if group else {})
+        table = read_table(path, options, special, expected_mark=expected_mark)
         y, groups = table.special["target"], table.special.get("group")
-        return Dataset(table.data, y, groups, roles=table.roles, notes=table.notes)
+        return Dataset(table.data, y, groups, roles=table.roles, notes=table.notes, decimal_mark=table.decimal_mark)
     with naming(path):
         if not path.is_dir():
             return _from_arrays(Arrays(path), target, group)
@@ -137,6 +148,20 @@ def _labelled(
                 "A folder has no columns: its subfolders name the classes. Leave out --target and --group."
             )
         return _from_folder(path, shape, progress)
+
+
+def _test_data(
+    path: Path, data: Dataset, target: str | None, options: TableOptions, shape: tuple[int, ...], progress: Progress
+) -> Dataset:
+    if isinstance(data.x, np.ndarray) and data.x.ndim > 2:
+        first, second, third = (*data.x.shape[1:], 1)[:3]
+        shape = (first, second, third) if third <= first else (second, third, first)
+    if not _is_table(path, TableOptions()):
+        own_name = isinstance(data.y, np.ndarray) and not path.is_dir()
+        return _labelled(path, target if own_name else None, None, TableOptions(), shape, progress)
+    # The model picks its columns by name, so the test table need not have those that were dropped.
+    options = replace(options, sheet=None) if options.transpose else replace(options, sheet=None, drop=(), columns=())
+    return _labelled(path, getattr(data.y, "name", target), None, options, shape, progress, data.decimal_mark)
 
 
 def _from_arrays(arrays: Arrays, target: str | None, group: str | None) -> Dataset:
@@ -151,15 +176,29 @@ def _from_arrays(arrays: Arrays, target: str | None, group: str | None) -> Datas
 
 
 def _from_folder(folder: Path, shape: tuple[int, ...], progress: Progress) -> Dataset:
-    parts = {path.name.casefold(): path for path in visible(folder) if path.is_dir()}
-    if "train" in parts and parts.keys() <= {"train", "test", "val", "valid", "validation"}:
-        data = _from_folder(parts.pop("train"), shape, progress)
-        if not parts:
-            return data
-        name = min(parts)
-        test = _from_folder(parts[name], shape, progress)
-        note = f"Fitted on the subfolder 'train', and tested on {quoted(name)}."
-        return replace(data, test=(test.x, test.y), notes=(note, *data.notes, *test.notes))
+    parts = [path for path in visible(folder) if path.is_dir() and any(map(Path.is_dir, visible(path)))]
+
+    def part(*words: str) -> Path | None:
+        return next(
+            (
+                path
+                for word in words
+                for path in parts
+                if re.search(rf"(^|[\W_]){word}(ing|id|idation)?($|[\W_\d]|set)", path.name.lower())
+            ),
+            None,
+        )
+
+    if train := part("train"):
+        data, tested = _from_folder(train, shape, progress), part("test", "val", "dev")
+        note = f"Fitted on the subfolder {quoted(train.name)}."
+        if unused := [path.name for path in visible(folder) if path.is_dir() and path not in (train, tested)]:
+            note += f" Left out {listed(unused)}."
+        if tested is None:
+            return replace(data, notes=(note, *data.notes))
+        test = _from_folder(tested, shape, progress)
+        notes_on_both = (f"{note} Tested on {quoted(tested.name)}.", *data.notes, *test.notes)
+        return replace(data, test=(test.x, test.y), notes=notes_on_both)
     files, notes = find_images(folder)
     if loose := [file for file in files if file.parent == folder]:
         raise InputError(f"The image {loose[0]} has no class. Put each class's images in a subfolder of its own.")

@@ -22,6 +22,12 @@ from genbits.wording import counted, listed, quoted
 MOST_BYTES = 2_000_000_000
 WORKBOOKS = {".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"}
 
+_NOT_TABLES = (
+    dict.fromkeys((".png", ".jpg", ".jpeg", ".tif", ".tiff", ".webp"), "For images, give the folder that holds them.")
+    | dict.fromkeys((".gz", ".zip", ".bz2", ".xz"), "Unpack it first.")
+    | {".npy": "Save arrays as numpy.savez(file, x=..., y=...)."}
+)
+
 Line = tuple[int, list[str]]
 
 _NUMERIC = re.compile(r"[-+(\s]*[\d.,]*\d[\d.,eE+\-%)\s]*")
@@ -34,6 +40,8 @@ def read_grid(path: Path, sheet: str | None, encoding: str | None) -> tuple[pd.D
         raise InputError("This is a folder, not a table." if path.is_dir() else "No such file. Check the path.")
     if path.stat().st_size > MOST_BYTES:
         raise InputError(f"The file is past the limit of {MOST_BYTES // 10**9} GB. Use a random part of its rows.")
+    if path.suffix.lower() in _NOT_TABLES:
+        raise InputError(f"This is not a table. {_NOT_TABLES[path.suffix.lower()]}")
     notes: list[str] = []
     if path.suffix.lower() in (".parquet", ".pq"):
         return _parquet(path), "", notes
@@ -41,8 +49,7 @@ def read_grid(path: Path, sheet: str | None, encoding: str | None) -> tuple[pd.D
         separator, lines = "", _sheet_lines(path, sheet, notes)
     else:
         text = _text(path.read_bytes(), encoding)
-        dialect = clevercsv.Sniffer().sniff(text[:65536], delimiters=[",", ";", "\t", "|"])
-        separator = (dialect and dialect.delimiter) or ","
+        separator = _separator(text[:65536])
         lines = _text_lines(text, separator)
     return _table(lines, notes), separator, notes
 
@@ -56,6 +63,18 @@ def _text(data: bytes, encoding: str | None) -> str:
             f"This is not text in the encoding {encoding}. Give a CSV, TSV, Excel or Parquet file, "
             "or name its --encoding."
         ) from None
+
+
+def _separator(sample: str) -> str:
+    dialect = clevercsv.Sniffer().sniff(sample, delimiters=[",", ";", "\t", "|"])
+    separator = (dialect and dialect.delimiter) or ","
+    first, *rest = sample.strip().splitlines() or [""]
+    # A first line without the separator is a title, or else the header of one column of prose.
+    if separator not in first and all(map(str.strip, rest[:5])):
+        counts = Counter(len(cells) for cells in csv.reader(rest[:50], delimiter=separator))
+        if len(rest) < 3 or counts[1] > len(rest[:50]) / 2 or 2 * max(counts.values()) < len(rest[:50]):
+            return ","
+    return separator
 
 
 def _text_lines(text: str, separator: str) -> Iterator[Line]:
@@ -99,14 +118,22 @@ def _parquet(path: Path) -> pd.DataFrame:
         frame = pd.read_parquet(path)
     except (pa.ArrowException, OSError) as error:
         raise InputError(f"This is no readable Parquet file ({error}). Save it again.") from None
-    frame = frame.reset_index(drop=not any(frame.index.names))
+    frame = frame.reset_index([name for name in frame.index.names if name and name not in frame.columns])
     return frame.set_axis(_names(list(map(str, frame.columns))), axis=1).set_axis(
         pd.RangeIndex(1, len(frame) + 1, name="row")
     )
 
 
 def _table(lines: Iterator[Line], notes: list[str]) -> pd.DataFrame:
-    lines = (line for line in lines if any(map(str.strip, line[1])) and not line[1][0].startswith("```"))
+    empties: list[Line] = []
+
+    def is_filled(line: Line) -> bool:
+        filled = any(map(str.strip, line[1]))
+        if not filled and (len(line[1]) > 1 or line[1] == [""]):
+            empties.append(line)
+        return filled
+
+    lines = filter(is_filled, lines)
     head = list(islice(lines, 200))
     if not head:
         raise InputError("The file is empty. Give a table with a header and rows.")
@@ -142,8 +169,21 @@ def _table(lines: Iterator[Line], notes: list[str]) -> pd.DataFrame:
     if not rows:
         raise InputError("The table has a header but no rows. Add rows.")
     frame = pd.DataFrame(np.array(rows, object), pd.Index(numbers, name="row"), _names(header), object, copy=False)
+    empty = [number for number, cells in empties if number > header_number and len(cells) == width]
+    frame = _with_empty_rows(frame, empty, notes)
     spare = [name for name, given in zip(frame, header, strict=True) if not given.strip()]
     return frame.drop(columns=[name for name in spare if not "".join(frame[name]).strip()])
+
+
+def _with_empty_rows(frame: pd.DataFrame, numbers: list[int], notes: list[str]) -> pd.DataFrame:
+    """Rows of empty cells are spacing, unless the table is so sparse that they are to be expected."""
+    if not numbers:
+        return frame
+    if frame.shape[1] == 1 or len(frame) * (frame == "").mean().prod() >= 0.1:
+        return frame.reindex(frame.index.union(numbers).rename("row"), fill_value="")
+    if inner := [number for number in numbers if number < frame.index[-1]]:
+        notes.append(f"Left out {counted(len(inner), 'row')} with nothing in any cell, the first at row {inner[0]}.")
+    return frame
 
 
 def _header_position(rows: list[list[str]]) -> int:
@@ -178,7 +218,7 @@ def _starts_with_units(rows: list[list[str]]) -> bool:
         for first, *rest in zip(*rows[:50], strict=True)
         if first.strip() and first not in rest and sum(bool(_NUMERIC.fullmatch(cell)) for cell in rest) > len(rest) / 2
     ]
-    return sum(tidy(unit).casefold() not in NO_NUMBER_WORDS for unit in units) >= 2
+    return sum(tidy(unit).casefold() not in NO_NUMBER_WORDS and unit.strip()[0] not in "<>" for unit in units) >= 2
 
 
 def _ends_with_totals(rows: list[list[str]]) -> bool:

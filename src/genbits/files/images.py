@@ -1,6 +1,7 @@
 """Folders of images."""
 
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -41,8 +42,8 @@ def find_images(folder: Path) -> tuple[list[Path], list[str]]:
     return images, [f"Left out {counted(len(others), 'file')} with no image's ending: {names}."] if others else []
 
 
-def read_images(paths: list[Path], shape: tuple[int, ...], progress: Progress) -> NDArray[np.uint8]:
-    """The images upright, each resized to `shape`: (height, width, channels)."""
+def read_images(paths: list[Path], shape: tuple[int, ...], progress: Progress) -> NDArray[Any]:
+    """The images upright, each resized to `shape`: (height, width, channels). Pixels run from 0 to 255."""
     height, width, channels = shape
     if channels not in _MODES:
         raise InputError(f"The model takes {channels} channels, which image files do not have. Give an .npz file.")
@@ -51,15 +52,17 @@ def read_images(paths: list[Path], shape: tuple[int, ...], progress: Progress) -
             f"{len(paths):,} images of {height} x {width} are past the limit of {MOST_BYTES // 10**9} GB. "
             "Use a smaller --image-size, or fewer images."
         )
-    images = np.empty((len(paths), *shape), np.uint8)
+    images: NDArray[Any] = np.empty((len(paths), *shape), np.uint8)
     for index, path in enumerate(paths):
         try:
             with Image.open(path, formats=_FORMATS) as image:
                 image.draft(None, (4 * max(height, width),) * 2)
                 plain = _in_mode(ImageOps.exif_transpose(image), _MODES[channels])
-                images[index] = np.asarray(plain.resize((width, height), Image.Resampling.BILINEAR)).reshape(shape)
+                pixels = np.asarray(plain.resize((width, height), Image.Resampling.BILINEAR))
         except (OSError, ValueError, SyntaxError, Image.DecompressionBombError) as error:
             raise InputError(f"Cannot read the image {path} ({error}). Replace or remove it.") from None
+        images = images.astype(np.promote_types(images.dtype, pixels.dtype), copy=False)
+        images[index] = pixels.reshape(height, width, -1)
         progress("Reading images", index + 1, len(paths))
     return images
 
@@ -68,8 +71,8 @@ def _in_mode(image: Image.Image, mode: str) -> Image.Image:
     if image.mode == "F":
         raise ValueError("its pixels are floats of unknown range; give such images as an .npz file")
     if image.mode.startswith("I"):
-        # Pillow's own conversion would clip 16 bits to white.
-        image = Image.fromarray((np.asarray(image) // 257).clip(0, 255).astype(np.uint8))
+        # In bytes, bright 16-bit images would turn white or faint ones black.
+        return Image.fromarray(np.asarray(image, np.float32) / 257)
     if image.has_transparency_data and mode != "RGBA":
         # Grey keeps both black and white drawings visible.
         image = Image.alpha_composite(Image.new("RGBA", image.size, "grey"), image.convert("RGBA"))

@@ -1,42 +1,61 @@
 """Class labels as people type them."""
 
-from collections import Counter
+import re
+from collections import Counter, defaultdict
 
 import numpy as np
 import pandas as pd
 
-from genbits.cells import MISSING_WORDS, case_clash, key, tidy
+from genbits.cells import MISSING_WORDS, case_clash, convert, is_number, key, tidy
 from genbits.errors import InputError, require_choice
 from genbits.wording import listed, quoted
 
+_ZERO_FRACTION = re.compile(r"(?<=\d)\.0+$")
 
-def unified(columns: list[pd.Series], case: str | None) -> tuple[list[pd.Series], list[str]]:
-    """Give each class one spelling across the columns, the first column's commonest, and None where missing."""
-    if case is not None:
-        require_choice("label_case", case, ("keep", "ignore"))
-    counts: list[Counter[str]] = [Counter() for _ in columns]
-    for column, count in zip(columns, counts, strict=True):
-        for cell, rows in column.value_counts(sort=False).items():
-            count[_text(cell)] += rows
-    spellings = {text for count in counts for text in count}
-    missing = _missing(spellings)
-    if case is None and (clash := case_clash(spellings - missing)):
+
+def unified(columns: list[pd.Series], case: str | None, na: str | None) -> tuple[list[pd.Series], list[str]]:
+    """Give each class one spelling across the columns, and None where a label is missing.
+
+    The first column alone settles its classes, so that no prediction or test label can merge or remove one.
+    """
+    for name, value, choices in (("label_case", case, ("keep", "ignore")), ("label_na", na, ("keep", "drop"))):
+        if value is not None:
+            require_choice(name, value, choices)
+    own, *others = map(_counts, columns)
+    kept = _kept_words(own, columns[0].name, na)
+
+    def labels(counts: Counter[str]) -> list[str]:
+        present = (text for text in counts if tidy(text).casefold() not in MISSING_WORDS - kept)
+        return sorted(present, key=lambda text: (-counts[text], text))
+
+    every = [text for counts in (own, *others) for text in labels(counts)]
+    if case is None and (clash := case_clash(every)):
         raise InputError(
-            f"Column {quoted(columns[0].name)} has the labels {listed(clash)}, which differ only in letter case. "
+            f"The labels {listed(clash)} differ only in letter case. "
             "Pass --label-case ignore if they are one class, or --label-case keep if not."
         )
-    keys = {text: key(text, keep_case=case == "keep") for text in spellings - missing}
+
+    def loose(text: str) -> str:
+        return key(text, keep_case=case == "keep")
+
+    def strict(text: str) -> str:
+        """As codes, 1.1 and 1.10 differ, and so do 7 and 07."""
+        return _ZERO_FRACTION.sub("", tidy(text)) if is_number(text) else loose(text)
+
     classes: dict[str, str] = {}
-    for count in counts:
-        for text in sorted(count.keys() - missing, key=lambda text: (-count[text], text)):
-            classes.setdefault(keys[text], text)
-    merged = sorted(text for text in counts[0].keys() - missing if classes[keys[text]] != text)
-    notes = [f"Read {listed(merged)} as other spellings of {listed(classes[keys[text]] for text in merged)}."]
+    spelled = {text: classes.setdefault(strict(text), text) for text in labels(own)}
+    alike = defaultdict(list)
+    for name in classes.values():
+        alike[loose(name)].append(name)
+    for text in every:
+        matches = alike[loose(text)]
+        spelled.setdefault(text, classes.get(strict(text)) or (matches[0] if len(matches) == 1 else text))
+    merged = sorted(text for text, name in spelled.items() if name != text)
+    notes = [f"Read {listed(merged)} as other spellings of {listed(spelled[text] for text in merged)}."]
 
     def relabelled(column: pd.Series) -> pd.Series:
-        codes, distinct = pd.factorize(column)
-        names = [None if (text := _text(cell)) in missing else classes[keys[text]] for cell in distinct.tolist()]
-        return pd.Series(np.array([*names, None], object)[codes], column.index, object, column.name)
+        names = convert(column, lambda cell: spelled.get(_text(cell)), None, object)
+        return pd.Series(names, column.index, object, column.name)
 
     return [relabelled(column) for column in columns], notes if merged else []
 
@@ -57,10 +76,23 @@ def _text(cell: object) -> str:
     return repr(cell).removesuffix(".0") if type(cell) is float else str(cell).strip()
 
 
-def _missing(spellings: set[str]) -> set[str]:
-    missing = {text for text in spellings if tidy(text).casefold() in MISSING_WORDS}
-    others = spellings - missing
-    # Among codes such as EU and AS, NA is North America; among Ca and K, Na is sodium.
-    if others and all(len(text) == 2 and text.isalpha() and text.isupper() for text in others - {"NO", "OK"}):
-        missing -= {"NA"} if others - {"NO", "OK"} else set()
-    return missing - {"Na"}
+def _counts(column: pd.Series) -> Counter[str]:
+    counts: Counter[str] = Counter()
+    for cell, rows in column.value_counts(sort=False).items():
+        counts[_text(cell)] += rows
+    return +counts
+
+
+def _kept_words(counts: Counter[str], column: object, na: str | None) -> set[str]:
+    """The words for "missing" that name a class here, such as NA for North America."""
+    words = {text for text in counts if tidy(text).casefold() in MISSING_WORDS - {""}}
+    others = counts.keys() - words - {""}
+    if na is None and words and not all(map(is_number, others)):
+        frequent = sum(counts[word] for word in words) > 0.1 * counts.total()
+        among_codes = any(len(word) == 2 for word in words) and all(len(text) == 2 for text in others)
+        if frequent or among_codes:
+            raise InputError(
+                f"In column {quoted(column)}, {listed(sorted(words))} could be a class or a missing label. "
+                "Pass --label-na keep if it is a class, or --label-na drop to leave those rows out."
+            )
+    return {tidy(word).casefold() for word in words} if na == "keep" else set()

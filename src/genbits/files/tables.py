@@ -12,7 +12,7 @@ import pandas as pd
 from genbits.cells import Names, key
 from genbits.errors import InputError, require_choice
 from genbits.files.grid import read_grid
-from genbits.files.numbers import DecimalMark, with_numbers
+from genbits.numerals import DecimalMark, with_numbers
 from genbits.wording import counted, listed, quoted
 
 Location = str | PathLike[str]
@@ -53,14 +53,21 @@ class Table:
     special: dict[str, pd.Series] = field(default_factory=dict)
     roles: dict[str, str] = field(default_factory=dict)
     notes: tuple[str, ...] = ()
+    decimal_mark: DecimalMark | None = None
 
 
 def read_table(
-    path: Location, options: TableOptions | None = None, special: Mapping[str, str | Sequence[str]] | None = None
+    path: Location,
+    options: TableOptions | None = None,
+    special: Mapping[str, str | Sequence[str]] | None = None,
+    *,
+    typed: bool = True,
+    expected_mark: DecimalMark | None = None,
 ) -> Table:
     """Read a CSV, TSV, Excel or Parquet file with a header.
 
     `special` maps a role, such as "target", to its column's name, or to the usual names for it.
+    Unless `typed`, numbers stay text. `expected_mark` is the decimal mark of an earlier table like this one.
     """
     options = options or TableOptions()
     if options.decimal is not None:
@@ -96,7 +103,8 @@ def read_table(
             kept = {names.find(name, "given to --columns") for name in _split_lists(options.columns, names)}
             roles |= {name: "dropped" for name in frame.columns if name not in kept and name not in roles}
         data = frame[[name for name in frame.columns if name not in roles]]
-        return Table(with_numbers(data, separator, options.decimal), chosen, roles, tuple(notes))
+        data, mark = with_numbers(data, separator, options.decimal, expected_mark) if typed else (data, None)
+        return Table(data, chosen, roles, tuple(notes), mark)
 
 
 @contextmanager
@@ -161,6 +169,7 @@ def _special_column(
     if (absent := ~ids.isin(pairs["id"])).any():
         raise InputError(
             f"The annotations lack {counted(int(absent.sum()), 'name')} from column {quoted(id_name)}: "
-            f"{listed(frame[id_name][absent], 3)}. Add them, or say with --id which column names the rows."
+            f"{listed(frame[id_name][absent], 3)}. Add them, name another --id, "
+            "or pass --transpose if the names are in the header."
         )
     return ids.map(pairs.set_index("id")["value"]).rename(name)

@@ -14,7 +14,7 @@ def mlp(features: int, *, noise: float = 0.2, dropout: float = 0.2) -> nn.Module
         _InputNoise(noise),
         nn.Linear(features, WIDTH),
         nn.SiLU(),
-        nn.Dropout(dropout),
+        _Dropout(dropout),
         nn.Linear(WIDTH, WIDTH),
         nn.SiLU(),
     )
@@ -66,6 +66,13 @@ class _InputNoise(nn.Module):
 
     def forward(self, x: Tensor) -> Tensor:
         return x.add(torch.randn_like(x), alpha=self.std) if self.training else x
+
+
+class _Dropout(nn.Dropout):
+    """The same mask from uniform draws, which a CPU makes several times as fast as torch's Bernoulli ones."""
+
+    def forward(self, x: Tensor) -> Tensor:
+        return x * torch.rand_like(x).ge_(self.p).div_(1 - self.p) if self.training and self.p else x
 
 
 class _PairedConv(nn.Conv2d):

@@ -9,7 +9,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from genbits.cells import NO_NUMBER_WORDS, tidy
+from genbits.cells import NO_NUMBER_WORDS, convert, tidy, to_numbers
 from genbits.errors import InputError
 from genbits.wording import quoted
 
@@ -26,6 +26,7 @@ _SPELLINGS = {
     for mark, point, group in (("point", ".", ","), ("comma", ",", "."))
 }
 _WITH_UNIT = re.compile(r"[+-]?[\d.,]+ ?((?:[^\W\d]|°)[\w/°]{0,9})")
+_COULD_BE_NUMBER = rf"^(?:{_CURRENCY}|[^\pL\pN])*\pN(?:{_CURRENCY}|[eE][+-]?\pN|[^\pL:/-])*$"
 _DOTTED_THOUSANDS = r"^[+-]?[1-9]\d{0,2}(\.\d{3})?$"
 
 
@@ -48,37 +49,76 @@ class _Readings:
         return bool(2 * self.words.sum() > (~self.blank).sum())
 
     @property
-    def marks(self) -> set[str]:
+    def marks(self) -> set[DecimalMark]:
         """The marks that some cell can only be read with."""
         point, comma = ~np.isnan(self.point), ~np.isnan(self.comma)
-        return {mark for mark, only in (("point", point & ~comma), ("comma", comma & ~point)) if only.any()}
+        only: dict[DecimalMark, np.ndarray] = {"point": point & ~comma, "comma": comma & ~point}
+        return {mark for mark, cells in only.items() if cells.any()}
 
 
-def with_numbers(frame: pd.DataFrame, separator: str, mark: DecimalMark | None) -> pd.DataFrame:
-    """Turn text cells that are numbers into floats."""
+def with_numbers(
+    frame: pd.DataFrame, separator: str = ",", mark: DecimalMark | None = None, expected: DecimalMark | None = None
+) -> tuple[pd.DataFrame, DecimalMark | None]:
+    """Turn text cells that are numbers into floats, and say which decimal mark the table has, if it shows one.
+
+    `mark` is the user's word. `expected` is the mark of an earlier table from the same source.
+    """
     columns: dict[str, object] = {}
     readings = {}
-    file_marks = set()
+    shown: set[DecimalMark] = set()
     for name, cells in frame.items():
         columns[name] = cells
         if pd.api.types.infer_dtype(cells) != "string":
             continue
-        if (plain := _plain_numbers(cells)) is not None:
+        strings = pa.array(cells, pa.large_string(), from_pandas=True)
+        if (plain := _plain_numbers(strings)) is not None:
             columns[name] = plain
-            file_marks |= {"point"} if (np.floor(plain) < plain).any() else set()
-        elif (found := _readings(cells)) is not None:
+            if (np.floor(plain) < plain).any():
+                shown.add("point")
+        elif (found := _readings(cells, strings)) is not None:
             readings[name] = found
-            file_marks |= set() if found.mostly_words else found.marks
-    usual = mark or (file_marks.pop() if len(file_marks) == 1 else "point" if separator in ("", ",") else None)
+            shown |= set() if found.mostly_words else found.marks
+    table_mark = mark or (next(iter(shown)) if len(shown) == 1 else None)
+
+    def column_mark(found: _Readings) -> DecimalMark | None:
+        if found.marks:
+            return next(iter(found.marks)) if len(found.marks) == 1 else None
+        if table_mark or separator == ";":
+            return table_mark or expected
+        habitual = separator in ("", ",") or not any("," in cell for cell in found.cells)
+        return "point" if habitual and expected != "comma" else None
+
     for name, found in readings.items():
-        own = found.marks
-        columns[name] = _values(found, mark or (own.pop() if len(own) == 1 else None if own else usual), frame[name])
-    return pd.DataFrame(columns, frame.index)
+        columns[name] = _values(found, mark or column_mark(found), frame[name])
+    return pd.DataFrame(columns, frame.index), table_mark
 
 
-def _plain_numbers(cells: pd.Series) -> np.ndarray | None:
+def shared_unit(cells: pd.Series) -> str:
+    """The unit that follows every one of many different numbers, as in '40.6 mm', or ''."""
+    distinct = cells.dropna().unique().tolist()
+    units = set()
+    for text in map(tidy, distinct):
+        if text.casefold() not in NO_NUMBER_WORDS:
+            if not (match := _WITH_UNIT.fullmatch(text)):
+                return ""
+            units.add(match[1])
+    return units.pop() if len(units) == 1 and len(distinct) > 10 else ""
+
+
+def measures(cells: pd.Series, unit: str) -> np.ndarray:
+    """The cells as floats, with or without `unit` after them, and NaN for all that are not numbers."""
+    if not unit or cells.dtype.kind in "biuf":
+        return to_numbers(cells)
+
+    def value(cell: object) -> float:
+        point, comma = _both_ways(tidy(cell).removesuffix(unit).strip())
+        return comma if np.isnan(point) else point
+
+    return convert(cells, value, np.nan, float)
+
+
+def _plain_numbers(strings: pa.Array) -> np.ndarray | None:
     """The quick way, for a column whose every number Python would read, and could read in no other way."""
-    strings = pa.array(cells, pa.string(), from_pandas=True)
     strings = pc.if_else(pc.is_in(strings, pa.array(["", "NA"])), None, strings)
     try:
         values = strings.cast(pa.float64()).to_numpy(zero_copy_only=False)
@@ -90,23 +130,15 @@ def _plain_numbers(cells: pd.Series) -> np.ndarray | None:
     return values
 
 
-def _readings(cells: pd.Series) -> _Readings | None:
+def _readings(cells: pd.Series, strings: pa.Array) -> _Readings | None:
     """None for a column with no number. One number is enough: a cell must read alike in every file."""
+    if not pc.any(pc.match_substring_regex(strings, _COULD_BE_NUMBER)).as_py():
+        return None
     codes, distinct = pd.factorize(cells.fillna("").to_numpy(object))
     texts = [tidy(cell) for cell in distinct]
     blank = np.array([text.casefold() in NO_NUMBER_WORDS for text in texts])
-    point, comma = np.array([_both_ways(text) for text in _without_unit(texts, blank)]).T
+    point, comma = np.array([_both_ways(text) for text in texts]).T
     return None if np.isnan([point, comma]).all() else _Readings(codes, distinct, blank, point, comma)
-
-
-def _without_unit(texts: list[str], blank: np.ndarray) -> list[str]:
-    """Drop a unit that follows every one of many different numbers, as in '40.6 mm'."""
-    filled = [text for text, empty in zip(texts, blank, strict=True) if not empty]
-    if len(filled) > 10 and (first := _WITH_UNIT.fullmatch(filled[0])):
-        matches = map(_WITH_UNIT.fullmatch, filled)
-        if all(match and match[1] == first[1] for match in matches):
-            return [text.removesuffix(first[1]).strip() for text in texts]
-    return texts
 
 
 def _both_ways(text: str) -> tuple[float, float]:

@@ -1,0 +1,103 @@
+"""What the user passes as X, made into a tidy DataFrame or an array of numbers."""
+
+import math
+from collections.abc import Sequence
+from typing import Any, TypeAlias
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+from numpy.typing import NDArray
+from scipy import sparse
+from sklearn.utils import check_array
+
+from genbits.cells import Names
+from genbits.errors import InputError
+from genbits.numerals import with_numbers
+from genbits.wording import listed, quoted
+
+Rows: TypeAlias = pd.DataFrame | NDArray[Any]
+
+MOST_VALUES = 2_000_000_000
+
+
+def as_rows(X: Any) -> Rows:
+    """A DataFrame's text is read as a file's is, so that both give the same predictions."""
+    if sparse.issparse(X):
+        require_room(X.shape[0], math.prod(X.shape[1:]))
+        X = X.toarray()
+    if hasattr(X, "to_pandas"):
+        X = X.to_pandas()
+    if not isinstance(X, pd.DataFrame):
+        array = check_array(X, dtype=None, ensure_all_finite=False, allow_nd=True, ensure_min_samples=0)
+        if array.dtype.kind in "biuf":
+            return array
+        if array.ndim != 2:
+            raise InputError("An array with more than two axes must hold numbers. Convert it with astype(float).")
+        X = pd.DataFrame(array).infer_objects()
+    frame = X.set_axis([str(name) for name in X.columns], axis=1)
+    if frame.columns.has_duplicates:
+        raise InputError(f"Several columns are named {listed(frame.columns[frame.columns.duplicated()])}. Rename them.")
+    if all_numbers(frame):
+        return frame
+    categories = [name for name, dtype in frame.dtypes.items() if isinstance(dtype, pd.CategoricalDtype)]
+    plain = pd.DataFrame({name: _plain(cells) for name, cells in frame.items()}, frame.index)
+    return with_numbers(plain)[0].astype(dict.fromkeys(categories, "category"))
+
+
+def take(rows: Rows, positions: NDArray[np.intp]) -> Rows:
+    return rows.iloc[positions] if isinstance(rows, pd.DataFrame) else rows[positions]
+
+
+def all_numbers(rows: Rows) -> bool:
+    return not isinstance(rows, pd.DataFrame) or all(dtype.kind in "biuf" for dtype in rows.dtypes)
+
+
+def names_of(rows: Rows) -> tuple[str, ...]:
+    return tuple(rows.columns) if isinstance(rows, pd.DataFrame) else ()
+
+
+def are_positions(names: Sequence[str]) -> bool:
+    """Whether these are the names that pandas gives to columns that have none."""
+    return all(name == str(position) for position, name in enumerate(names))
+
+
+def positions_by_name(rows: Rows, fitted: Sequence[str], needed: Sequence[str]) -> list[int] | None:
+    """Where the needed columns are, or None if the columns can only be taken in their fitted order."""
+    given = names_of(rows)
+    if not (given and fitted):
+        return None
+    header = Names(given)
+    if (are_positions(given) or are_positions(fitted)) and not all(name in header for name in needed):
+        return None
+    return [header.position(name, "the model needs it") for name in needed]
+
+
+def require_room(rows: int, width: int) -> None:
+    if rows * width > MOST_VALUES:
+        raise InputError(
+            f"{rows:,} rows of {width:,} inputs are past the limit of {MOST_VALUES:,} values. "
+            "Use fewer rows or columns, or smaller images."
+        )
+
+
+def require_width(given: int, expected: int) -> None:
+    if given != expected:
+        raise InputError(
+            f"X has {given} features, but BottleneckClassifier is expecting {expected} features as input. "
+            "Give the columns that it was fitted on."
+        )
+
+
+def _plain(cells: pd.Series) -> Any:
+    if isinstance(cells.dtype, pd.ArrowDtype):
+        cells = pa.array(cells).to_pandas(date_as_object=False).rename(cells.name)
+    if isinstance(cells.dtype, pd.CategoricalDtype):
+        cells = cells.astype(object)
+    if cells.dtype == object and any(
+        issubclass(kind, list | np.ndarray | set | dict) for kind in set(map(type, cells))
+    ):
+        raise InputError(
+            f"Column {quoted(cells.name)} has lists or records in its cells. Spread them over columns, or drop it."
+        )
+    return cells.array
