@@ -1,5 +1,6 @@
 from . import bounds as bounds
 from . import nn as nn
+from .agreement.curve import CapacityCurve as CapacityCurve
 from .bounds.evaluation import Evaluation as Evaluation
 from .bounds.results import Certificate as Certificate
 from .bounds.results import Estimate as Estimate
@@ -9,9 +10,12 @@ from .classify.result import FitResult as FitResult
 from .errors import InputError as InputError
 from .files.datasets import Dataset as Dataset
 from .files.datasets import read_dataset as read_dataset
+from .files.graphs import graphml as graphml
 from .files.model import load_model as load_model
 from .files.model import save_model as save_model
 from .files.tables import TableOptions as TableOptions
 from .files.tables import read_table as read_table
 from .nn.bottleneck import Bottleneck as Bottleneck
 from .report.pages import html_report as html_report
+from .spaces.trees.analysis import spanning_tree as spanning_tree
+from .spaces.trees.result import TreeResult as TreeResult

@@ -52,6 +52,11 @@ def key(cell: object, keep_case: bool = False) -> str:
     return text if keep_case else text.casefold()
 
 
+def code_key(cell: object, keep_case: bool = False) -> str:
+    """As `key`, for names and labels: there 1.1 and 1.10 differ, and so do 7 and 07."""
+    return re.sub(r"(?<=\d)\.0+$", "", tidy(cell)) if is_number(cell) else key(cell, keep_case)
+
+
 def case_clash(cells: Iterable[object]) -> list[str]:
     """Short codes that differ only in case, such as 'Aa' and 'AA'. There, case may carry the meaning."""
     spellings = defaultdict(set)

@@ -13,11 +13,10 @@ from genbits.bounds.balanced import balanced_holdout
 from genbits.bounds.counting import occam, selection_bits
 from genbits.bounds.evaluation import ClassResult, Evaluation
 from genbits.bounds.results import Certificate, Estimate
-from genbits.cells import is_blank, key
+from genbits.cells import key
 from genbits.errors import InputError, require_count, require_delta
+from genbits.groups import Codes, as_column, group_codes, unit_of
 from genbits.wording import counted, listed, quoted
-
-Codes = NDArray[np.intp]
 
 
 def evaluate(
@@ -43,7 +42,7 @@ def evaluate(
     """
     require_count("seed", seed, high=2**32 - 1)
     require_count("tries", tries, low=1, high=10**15)
-    true, predicted = _vector(labels, "labels"), _vector(predictions, "predictions")
+    true, predicted = as_column(labels, "labels"), as_column(predictions, "predictions")
     if len(true) != len(predicted):
         raise InputError(f"There are {len(true):,} labels but {len(predicted):,} predictions. Give one of each a row.")
     if true.isna().any():
@@ -144,37 +143,9 @@ def error_rate(errors: int, rows: int, quantity: str) -> Estimate:
     return Estimate(rate, quantity, math.sqrt(rate * (1 - rate) / max(rows, 1)))
 
 
-def unit_of(groups: ArrayLike | None) -> str:
-    """The name of what is independent."""
-    if groups is None:
-        return "row"
-    name = getattr(groups, "name", None)
-    return "group" if name is None else f"{quoted(name)} group"
-
-
-def group_codes(groups: ArrayLike, rows: int) -> Codes:
-    series = _vector(groups, "groups")
-    if len(series) != rows:
-        raise InputError(f"There are {rows:,} rows but {len(series):,} groups. Give one group a row.")
-    if (blank := is_blank(series, frozenset([""]))).any():
-        raise InputError(f"Row {int(blank.argmax()) + 1} has no group. Fill it in, or leave that row out.")
-    # Two spellings of one subject must not land on both sides; merging two subjects is only cautious.
-    codes, distinct = pd.factorize(series)
-    return pd.factorize(np.array([key(group) for group in distinct.tolist()], object))[0][codes]
-
-
 def one_row_per_group(groups: Codes, rng: np.random.Generator) -> Codes:
     order = rng.permutation(len(groups))
     return np.sort(order[np.unique(groups[order], return_index=True)[1]])
-
-
-def _vector(values: ArrayLike, name: str) -> pd.Series:
-    array = np.asarray(values, object if isinstance(values, list | tuple) else None)
-    if array.ndim == 2 and array.shape[1] == 1:
-        array = array[:, 0]
-    if array.ndim != 1 or len(array) == 0:
-        raise InputError(f"{name} must be a list with one value a row, not an array of shape {array.shape}.")
-    return pd.Series(array).infer_objects()
 
 
 def _shared_codes(true: pd.Series, predicted: pd.Series) -> tuple[Codes, list[str]]:

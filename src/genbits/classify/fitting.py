@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from genbits.bounds.evaluation import Evaluation
-from genbits.bounds.scoring import error_rate, group_codes, score, unit_of
+from genbits.bounds.scoring import error_rate, score
 from genbits.classify import explain, recipes, repeats
 from genbits.classify.inputs import (
     ImageInputs,
@@ -27,6 +27,7 @@ from genbits.classify.settings import Settings
 from genbits.classify.split import group_hints, random_split
 from genbits.classify.trainer import Examples, Trainer, error_and_loss
 from genbits.errors import InputError
+from genbits.groups import group_codes, unit_of
 from genbits.nn import hardware, inference
 from genbits.nn.inference import Labels, Outputs
 from genbits.nn.network import Blueprint, takes_indices, try_encoder

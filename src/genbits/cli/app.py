@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from genbits.cli import bound, demo, fit, predict
+from genbits.cli import bound, demo, fit, predict, tree
 from genbits.cli.terminal import warn
 from genbits.errors import InputError, MissingExtraError
 
@@ -20,6 +20,7 @@ app = typer.Typer(
 app.command()(demo.demo)
 app.command()(fit.fit)
 app.command()(predict.predict)
+app.command()(tree.tree)
 app.add_typer(bound.app, name="bound")
 
 

@@ -52,12 +52,14 @@ def class_lines(evaluation: Evaluation) -> Iterator[str]:
             row.append("" if result.auc is None else f"{result.auc:.3f}")
         rows.append(row if matrix is None else [*row, "", *map(str, matrix[index])])
     yield ""
-    yield from _aligned(rows)
+    yield from aligned(rows)
     part = f", and these are the loosest {len(shown)} of {len(classes):,}" if len(shown) < len(classes) else ""
     yield f"The classes' bounds hold together with {confidence(evaluation.headline.delta)} confidence{part}."
 
 
-def context_lines(roles: Iterable[tuple[str, str]], notes: Sequence[str], assumptions: Sequence[str]) -> Iterator[str]:
+def context_lines(
+    roles: Iterable[tuple[str, str]], notes: Sequence[str], assumptions: Sequence[str] = ()
+) -> Iterator[str]:
     names_by_role = defaultdict(list)
     for name, role in roles:
         names_by_role[role].append(name)
@@ -67,7 +69,7 @@ def context_lines(roles: Iterable[tuple[str, str]], notes: Sequence[str], assump
             yield from ("", f"{title}:", *(f"  - {item}" for item in items))
 
 
-def _aligned(rows: list[list[str]]) -> Iterator[str]:
+def aligned(rows: list[list[str]]) -> Iterator[str]:
     rows = [list(map(printable, row)) for row in rows]
     first, *others = (max(map(len, column)) for column in zip(*rows, strict=True))
     for name, *cells in rows:

@@ -141,6 +141,9 @@ def _table(lines: Iterator[Line], notes: list[str]) -> pd.DataFrame:
     header_number, header = head[start]
     if start:
         notes.append(f"Took row {header_number} as the header, and left out the {counted(start, 'row')} above it.")
+    if start == 0 and _is_data(header, len(head)):
+        notes.append("The first row holds numbers, so the table was read as having no header.")
+        start, header_number, header = -1, 0, [f"column {j + 1}" for j in range(len(header))]
     if head[start + 1 :] and all(_filled_width(cells) == len(header) + 1 for _, cells in head[start + 1 :]):
         header = ["", *header]  # R writes no name above its row names.
     width, fewest = len(header), _filled_width(header)
@@ -189,6 +192,8 @@ def _with_empty_rows(frame: pd.DataFrame, numbers: list[int], notes: list[str]) 
 def _header_position(rows: list[list[str]]) -> int:
     """The first row that is as full as most rows are. Titles and export details above it are emptier."""
     counts = [sum(bool(cell.strip()) for cell in cells) for cells in rows]
+    if not rows[0][0].strip() and 2 <= counts[0] == len(rows[0]) - 1:
+        return 0  # A matrix's header, above rows that may be half empty.
     frequencies = Counter(counts)
     usual = max(frequencies, key=lambda count: (frequencies[count], count))
     first = next(position for position, count in enumerate(counts) if count >= usual)
@@ -196,6 +201,16 @@ def _header_position(rows: list[list[str]]) -> int:
     if first and counts[first - 1] >= max(2, usual - 2, usual / 2) and not _is_wordy(rows[first], rows[first + 1 :]):
         return first - 1
     return first
+
+
+def _is_data(first: list[str], rows: int) -> bool:
+    """Numbers can be names, but then they differ, and are whole or in order. A square of numbers has no header."""
+    if len(first) < 2 or not all(map(_NUMERIC.fullmatch, first)):
+        return False
+    if rows == len(first) or len(set(first)) < len(first):
+        return True
+    values = pd.to_numeric(pd.Series(first).str.replace(",", "."), errors="coerce")
+    return bool((values % 1 != 0).any()) and not (values.is_monotonic_increasing or values.is_monotonic_decreasing)
 
 
 def _is_wordy(cells: list[str], below: list[list[str]]) -> bool:

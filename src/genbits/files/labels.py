@@ -1,16 +1,13 @@
 """Class labels as people type them."""
 
-import re
 from collections import Counter, defaultdict
 
 import numpy as np
 import pandas as pd
 
-from genbits.cells import MISSING_WORDS, case_clash, convert, is_number, key, tidy
+from genbits.cells import MISSING_WORDS, case_clash, code_key, convert, is_number, key, tidy
 from genbits.errors import InputError, require_choice
 from genbits.wording import listed, quoted
-
-_ZERO_FRACTION = re.compile(r"(?<=\d)\.0+$")
 
 
 def unified(columns: list[pd.Series], case: str | None, na: str | None) -> tuple[list[pd.Series], list[str]]:
@@ -39,8 +36,7 @@ def unified(columns: list[pd.Series], case: str | None, na: str | None) -> tuple
         return key(text, keep_case=case == "keep")
 
     def strict(text: str) -> str:
-        """As codes, 1.1 and 1.10 differ, and so do 7 and 07."""
-        return _ZERO_FRACTION.sub("", tidy(text)) if is_number(text) else loose(text)
+        return code_key(text, keep_case=case == "keep")
 
     classes: dict[str, str] = {}
     spelled = {text: classes.setdefault(strict(text), text) for text in labels(own)}

@@ -1,7 +1,7 @@
 """The one table reader, with the column options that every command shares."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from os import PathLike
@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from genbits.cells import Names, key
+from genbits.cells import Names, key, name_key
 from genbits.errors import InputError, require_choice
 from genbits.files.grid import read_grid
 from genbits.numerals import DecimalMark, with_numbers
@@ -62,12 +62,14 @@ def read_table(
     special: Mapping[str, str | Sequence[str]] | None = None,
     *,
     typed: bool = True,
+    text: Collection[str] = (),
     expected_mark: DecimalMark | None = None,
 ) -> Table:
     """Read a CSV, TSV, Excel or Parquet file with a header.
 
     `special` maps a role, such as "target", to its column's name, or to the usual names for it.
-    Unless `typed`, numbers stay text. `expected_mark` is the decimal mark of an earlier table like this one.
+    Numbers stay text unless `typed`, and in columns whose `name_key` is in `text`. `expected_mark` is the
+    decimal mark of an earlier table like this one.
     """
     options = options or TableOptions()
     if options.decimal is not None:
@@ -103,7 +105,11 @@ def read_table(
             kept = {names.find(name, "given to --columns") for name in _split_lists(options.columns, names)}
             roles |= {name: "dropped" for name in frame.columns if name not in kept and name not in roles}
         data = frame[[name for name in frame.columns if name not in roles]]
-        data, mark = with_numbers(data, separator, options.decimal, expected_mark) if typed else (data, None)
+        mark = None
+        if typed:
+            words = [name for name in data.columns if name_key(name) in text]
+            numbers, mark = with_numbers(data.drop(columns=words), separator, options.decimal, expected_mark)
+            data = pd.concat([data[words], numbers], axis=1)[data.columns] if words else numbers
         return Table(data, chosen, roles, tuple(notes), mark)
 
 

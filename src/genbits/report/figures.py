@@ -1,48 +1,28 @@
 """A fit's figures, as SVG. They hold no names from the data: the page sets those as HTML text."""
 
-import base64
-import io
 
-import matplotlib
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullFormatter, PercentFormatter
 
 from genbits.classify.result import FitResult, LatentView
+from genbits.report.drawing import data_url, new_axes, styled
 from genbits.report.palette import CHOSEN, HOLDOUT, TRAINING, class_colour
-
-_STYLE = {
-    "svg.fonttype": "none",
-    "svg.hashsalt": "genbits",
-    "font.family": "sans-serif",
-    "font.size": 10,
-    "text.usetex": False,
-    "axes.spines.top": False,
-    "axes.spines.right": False,
-    "legend.frameon": False,
-}
 
 
 def fit_figures(result: FitResult) -> dict[str, str]:
     """Data URLs, by the figure's name."""
-    with matplotlib.rc_context(_STYLE):  # type: ignore[arg-type]
+    with styled():
         drawn = {"error": _curve(result, "error"), "loss": _curve(result, "loss"), "bits": _bits(result)}
         if result.view:
             drawn["latents"] = _latents(result.view)
         if result.pixel_reliance:
             drawn["pixels"] = _pixels(result.pixel_reliance)
-        return {name: _data_url(axes) for name, axes in drawn.items()}
-
-
-def _axes(xlabel: str, ylabel: str) -> Axes:
-    axes = Figure(figsize=(4.8, 3.4)).add_axes((0.16, 0.15, 0.8, 0.81))
-    axes.set(xlabel=xlabel, ylabel=ylabel)
-    return axes
+        return {name: data_url(axes) for name, axes in drawn.items()}
 
 
 def _curve(result: FitResult, measure: str) -> Axes:
-    axes = _axes("Epoch", "Error" if measure == "error" else "Cross-entropy (bits a row)")
+    axes = new_axes("Epoch", "Error" if measure == "error" else "Cross-entropy (bits a row)")
     curve = result.chosen.curve
     for side, label, colour in (("train", "Training rows", TRAINING), ("holdout", "Hold-out rows", HOLDOUT)):
         values = [getattr(point, f"{side}_{measure}") for point in curve]
@@ -56,7 +36,7 @@ def _curve(result: FitResult, measure: str) -> Axes:
 
 
 def _bits(result: FitResult) -> Axes:
-    axes = _axes("Latent bits a row", "Hold-out accuracy")
+    axes = new_axes("Latent bits a row", "Hold-out accuracy")
     floor = 1e-3
     # The first epochs lie so far below that they would flatten the rest.
     curve = [point for point in result.chosen.curve if point.epoch > result.epochs // 8]
@@ -85,7 +65,7 @@ def _bits(result: FitResult) -> Axes:
 
 
 def _latents(view: LatentView) -> Axes:
-    axes = _axes("First main direction", "Second main direction")
+    axes = new_axes("First main direction", "Second main direction")
     for points, style in (
         (view.points, {"s": 12, "alpha": 0.6, "linewidths": 0}),
         (view.centres, {"s": 55, "marker": "X", "edgecolors": "black", "linewidths": 0.7}),
@@ -96,13 +76,6 @@ def _latents(view: LatentView) -> Axes:
 
 
 def _pixels(reliance: tuple[tuple[float, ...], ...]) -> Axes:
-    axes = _axes("Pixel column", "Pixel row")
+    axes = new_axes("Pixel column", "Pixel row")
     axes.imshow(np.array(reliance), cmap="Blues", vmin=0, interpolation="none")
     return axes
-
-
-def _data_url(axes: Axes) -> str:
-    svg = io.BytesIO()
-    assert isinstance(axes.figure, Figure)
-    axes.figure.savefig(svg, format="svg", metadata=dict.fromkeys(("Creator", "Date", "Format", "Type")))
-    return "data:image/svg+xml;base64," + base64.b64encode(svg.getvalue()).decode()

@@ -1,6 +1,7 @@
 """One self-contained HTML page for each kind of result."""
 
-from typing import Any
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any
 
 import jinja2
 import numpy as np
@@ -11,6 +12,9 @@ from genbits.bounds.evaluation import Evaluation
 from genbits.bounds.statements import Calculation
 from genbits.classify.result import FitResult, Predictions
 from genbits.report import palette
+
+if TYPE_CHECKING:
+    from genbits.spaces.trees.result import TreeResult
 
 MOST_MATRIX_CLASSES = 20
 
@@ -34,8 +38,15 @@ _TEMPLATES.filters |= {
 }
 
 
-def html_report(result: FitResult | Evaluation | Predictions | Calculation, source: str = "") -> str:
-    """A page that explains the result. It has no scripts and loads nothing. `source` names the data."""
+def html_report(
+    result: "FitResult | Evaluation | Predictions | Calculation | TreeResult",
+    source: str = "",
+    colours: Mapping[str, str] | None = None,
+) -> str:
+    """A page that explains the result. It has no scripts and loads nothing.
+
+    `source` names the data. For a tree, `colours` gives the vertices' groups.
+    """
     match result:
         case FitResult():
             # matplotlib is slow to load, and only this page needs it.
@@ -49,6 +60,10 @@ def html_report(result: FitResult | Evaluation | Predictions | Calculation, sour
             name, context = "predictions", _predictions(result)
         case Calculation():
             name, context = "calculation", {}
+        case _ if hasattr(result, "curves"):  # A tree, whose room is slow to load.
+            from genbits.report.tree import tree_page
+
+            name, context = "tree", tree_page(result, colours or {})
         case _:
             raise TypeError(f"There is no report for {type(result).__name__}. For an estimator, pass its result_.")
     return _TEMPLATES.get_template(f"{name}.html").render(result=result, source=source, palette=palette, **context)

@@ -1,6 +1,6 @@
 """How often the guarantee of a whole fit with beta="auto" fails, where the true error is known exactly.
 
-Usage: python benchmarks/coverage.py [TRIALS]
+Usage: python benchmarks/guarantee.py [TRIALS]
 """
 
 import itertools

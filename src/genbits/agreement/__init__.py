@@ -1,0 +1,1 @@
+"""Generalization capacity: the bits of a solution that repeat between two noisy instances."""

@@ -1,0 +1,153 @@
+"""genbits tree"""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+from typer import Argument, Option
+
+from genbits.cli import options
+from genbits.cli.terminal import progress_bar, say, say_json
+from genbits.errors import InputError
+from genbits.wording import percent
+
+if TYPE_CHECKING:
+    from genbits.files.tables import TableOptions
+    from genbits.spaces.trees.result import TreeResult
+
+
+@options.reads_tables
+def tree(
+    first: Annotated[Path, Argument(help="Observations, a square matrix or an edge list.")],
+    table: "TableOptions",
+    second: Annotated[Path | None, Argument(help="A second measurement of the same vertices.")] = None,
+    kind: Annotated[str | None, Option("--input", metavar="KIND", help="observations, matrix or edges.")] = None,
+    cost: Annotated[bool, Option("--cost", help="Small weights make the tree.")] = False,
+    similarity: Annotated[bool, Option("--similarity", help="Large weights make the tree.")] = False,
+    algorithm: Annotated[
+        list[str] | None, Option(metavar="NAME", help="prim, kruskal, reverse-delete or gibbs; by default all.")
+    ] = None,
+    correlation: Annotated[str, Option(metavar="NAME", help="spearman or pearson.")] = "spearman",
+    absolute: Annotated[bool, Option("--absolute", help="Ignore the correlations' signs.")] = False,
+    changes: Annotated[
+        bool | None, Option("--changes/--levels", help="Use changes from row to row; by default if the series trend.")
+    ] = None,
+    group: options.Group = None,
+    deals: Annotated[int | None, Option(metavar="N", help="How often one table is dealt into halves.")] = None,
+    colour: Annotated[
+        str | None, Option("--colour", "--color", metavar="COL", help="The vertices' groups, in --annotations.")
+    ] = None,
+    out: Annotated[list[Path] | None, Option(metavar="FILE", help="Write the edges, as .csv or .graphml.")] = None,
+    report: options.Report = None,
+    as_json: options.Json = False,
+    jobs: options.Jobs = None,
+    seed: options.Seed = 0,
+) -> None:
+    """Say which edges of a spanning tree are real."""
+    from genbits.files.graphs import edges_csv, graphml, read_vertex_groups
+    from genbits.files.output import check_outputs, write_atomically
+    from genbits.files.tables import naming, read_table
+    from genbits.spaces.trees.analysis import spanning_tree
+    from genbits.spaces.trees.weights import END_NAMES
+
+    out, paths = out or [], [first, second] if second else [first]
+    if cost and similarity:
+        raise InputError("Weights are either a --cost or a --similarity. Give one of the two.")
+    if colour and table.annotations is None:
+        raise InputError("--colour names a column of --annotations, a table with a row for each vertex. Give that too.")
+    if any(path.suffix.lower() not in (".csv", ".graphml") for path in out):
+        raise InputError("--out writes CSV or GraphML. End its name in .csv or .graphml.")
+    check_outputs([*out, report], [*paths, table.annotations])
+    ends = {name for pair in END_NAMES for name in pair}
+    by_row = table if group and not colour else replace(table, annotations=None)
+    with progress_bar() as progress:
+        tables = [read_table(path, by_row, {"group": group} if group else None, text=ends) for path in paths]
+        # A matrix's rows are matched to its columns by their names.
+        frames = [one.data.set_axis(one.special["id"]) if "id" in one.special else one.data for one in tables]
+        with naming(" and ".join(map(str, paths))):
+            result = spanning_tree(
+                *frames,
+                input=kind,
+                direction="cost" if cost else "similarity" if similarity else None,
+                algorithms=[name.lower() for names in algorithm or () for name in names.split(",")],
+                correlation=correlation.lower(),
+                absolute=absolute,
+                changes=changes,
+                groups=tables[0].special.get("group"),
+                every_column=bool(table.columns),
+                deals=deals,
+                seed=seed,
+                jobs=jobs,
+                progress=progress,
+            )
+    notes = (*(note for one in tables for note in one.notes), *result.notes)
+    result = replace(result, roles=tables[0].roles | result.roles, notes=notes)
+    colours = {}
+    if table.annotations is not None and by_row.annotations is None:
+        colours = read_vertex_groups(table.annotations, colour, result.vertices)
+
+    files = {path: edges_csv(result) if path.suffix.lower() == ".csv" else graphml(result, colours) for path in out}
+    if report:
+        from genbits.report.pages import html_report
+
+        files[report] = html_report(result, " and ".join(path.name for path in paths), colours)
+    write_atomically({path: text.encode() for path, text in files.items()})
+    if as_json:
+        within = {"share_within_groups": result.share_within(colours)} if colours else {}
+        say_json(_fields(result) | within | {"columns": result.roles})
+    else:
+        say([*_lines(result, colours), *([""] if files else []), *(f"Wrote {path}" for path in files)])
+
+
+def _fields(result: "TreeResult") -> dict[str, Any]:
+    edges = result.edges.astype(object)
+    return {
+        "answer": str(result),
+        "vertices": len(result.vertices),
+        "names": result.vertices,
+        "ceiling_bits": result.ceiling_bits,
+        "ceiling_standard_error": result.ceiling_error,
+        "algorithms": {
+            name: {
+                "capacity_bits": curve.capacity_bits,
+                "resolution": curve.resolution if name == "gibbs" else int(curve.resolution),
+                "standard_error": curve.standard_error,
+                "exact": curve.exact,
+            }
+            for name, curve in result.curves.items()
+        },
+        "edges": edges.where(edges.notna(), None).to_dict("records"),
+        "unit": result.problem.unit,
+        "notes": result.notes,
+    } | ({"shared": _fields(result.shared)} if result.shared else {})
+
+
+def _lines(result: "TreeResult", colours: dict[str, str]) -> Iterator[str]:
+    from genbits.cli.text import aligned, context_lines
+
+    yield str(result)
+    yield f"{result.capacity_sentence} These are estimates, not guarantees."
+    if result.shared:
+        shared = result.shared
+        yield f"On the {len(shared.vertices):,} vertices that both instances have: {shared} {shared.capacity_sentence}"
+    if colours:
+        yield f"{percent(result.share_within(colours))} of the tree's edges join two vertices of one group."
+    capacities = [["Algorithm", "Bits", "Standard error", "Best at"]]
+    for name, curve in result.curves.items():
+        where = f"beta {curve.resolution:.3g}" if name == "gibbs" else f"step {curve.resolution:,.0f}"
+        error = f"{curve.standard_error:,.1f}" if curve.standard_error else ""
+        capacities.append([name, f"{curve.capacity_bits:,.1f}", error, where])
+    yield from ("", *aligned(capacities))
+    shaky = [["Shakiest edges", "Probability", "Rival", "Probability"]]
+    for edge in result.tree[result.tree["probability"] < 0.995][::-1][:5].itertuples():
+        rival = [f"{edge.rival_source} - {edge.rival_target}", f"{edge.rival_probability:.2f}"]
+        shaky.append(
+            [
+                f"{edge.source} - {edge.target}",
+                f"{edge.probability:.2f}",
+                *(rival if edge.rival_probability > 0 else ["", ""]),
+            ]
+        )
+    yield from ("", *aligned(shaky)) if len(shaky) > 1 else ()
+    yield from ("", result.method, *context_lines(result.roles.items(), result.notes))

@@ -1,0 +1,1 @@
+"""Solution spaces, and the algorithms on each."""

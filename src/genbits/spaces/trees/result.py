@@ -1,0 +1,167 @@
+"""What `spanning_tree` found. Everything here is an estimate."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from genbits.agreement.curve import CapacityCurve
+from genbits.errors import require_choice
+from genbits.logspace import LN2
+from genbits.spaces.trees import gibbs
+from genbits.spaces.trees.counting import mean_and_error
+from genbits.spaces.trees.edges import LEAST_PROBABILITY, PERTURBATIONS, edge_table, perturbed_frequencies
+from genbits.spaces.trees.instance import Floats, Instance
+from genbits.spaces.trees.problem import Problem
+from genbits.spaces.trees.shrinking import SHRINKING, ApproximateTrees
+from genbits.spaces.trees.unions import Ints
+from genbits.wording import counted
+
+SURE = 0.9
+
+
+@dataclass(frozen=True, eq=False)
+class TreeResult:
+    """The tree of the pooled data, its edges' probabilities, and each algorithm's capacity.
+
+    `shared` is the result on the vertices that both instances have, where they differ.
+    """
+
+    problem: Problem = field(repr=False)
+    curves: dict[str, CapacityCurve] = field(repr=False)
+    seed: int
+    roles: dict[str, str] = field(default_factory=dict, repr=False)
+    notes: tuple[str, ...] = ()
+    shared: "TreeResult | None" = None
+
+    @property
+    def vertices(self) -> list[str]:
+        return self.problem.names
+
+    @property
+    def ceiling_bits(self) -> float:
+        """The bits that name one tree among all the graph's trees."""
+        return max(mean_and_error(self.problem.graph.log_size)[0] / LN2, 0.0)
+
+    @property
+    def ceiling_error(self) -> float:
+        return mean_and_error(self.problem.graph.log_size)[1] / LN2
+
+    @property
+    def best(self) -> str:
+        return max(self.curves, key=lambda name: self.curves[name].capacity_bits)
+
+    @cached_property
+    def edges(self) -> pd.DataFrame:
+        """The tree's edges and all others with a probability of 0.001 or more, likeliest first."""
+        if self._posterior:
+            probabilities = self._posterior.marginals()
+        else:
+            probabilities = perturbed_frequencies(self._pooled, self.problem.pairs[0], np.random.default_rng(self.seed))
+        return self._table(probabilities)
+
+    @property
+    def tree(self) -> pd.DataFrame:
+        return self.edges[self.edges["in_tree"]]
+
+    @property
+    def method(self) -> str:
+        if self._posterior:
+            source = "the Gibbs posterior of the pooled data"
+        else:
+            source = f"the trees of {PERTURBATIONS} noisy copies of the pooled data, so they are good to about 0.05"
+        pairs = len(self.problem.pairs)
+        halves = (
+            "" if self.problem.unit == "instance" else f" Bits are those of two halves, over {counted(pairs, 'deal')}."
+        )
+        return f"Probabilities come from {source}. The independent unit is the {self.problem.unit}.{halves}"
+
+    def __str__(self) -> str:
+        probabilities = self.tree["probability"]
+        return (
+            f"Of the tree's {counted(len(probabilities), 'edge')}, about {probabilities.sum():,.0f} are real, "
+            f"and {(probabilities >= SURE).sum():,} have a probability of {SURE:.0%} or more."
+        )
+
+    @property
+    def capacity_sentence(self) -> str:
+        bits = self.curves[self.best].capacity_bits
+        if bits < 0.05:
+            return f"None of the tree's {self.ceiling_bits:,.1f} bits would repeat on fresh data."
+        return (
+            f"Of its {self.ceiling_bits:,.1f} bits, {bits:,.1f} would repeat on fresh data; {self.best} gets the most."
+        )
+
+    def share_within(self, groups: Mapping[str, str]) -> float:
+        """The share of the tree's edges that join two vertices of one group."""
+        first, second = (self.tree[end].map(groups) for end in ("source", "target"))
+        return float(((first == second) & first.notna()).sum() / max(len(first), 1))
+
+    def sample(self, count: int = 1, seed: int = 0) -> list[list[tuple[str, str]]]:
+        """Exact draws from the posterior behind the edges' probabilities."""
+        return self._draws(self._posterior or gibbs.Gibbs(self._pooled).at(0), count, seed)
+
+    def approximate_trees(self, algorithm: str, step: int | None = None) -> "TreeSet":
+        """The trees that the algorithm still allows on the pooled data, by default at its best step."""
+        require_choice("algorithm", algorithm, SHRINKING if step is not None else SHRINKING.keys() & self.curves.keys())
+        step = int(self.curves[algorithm].resolution) if step is None else step
+        root = roots(self.problem, self.seed)[0]
+        return TreeSet(self, ApproximateTrees(algorithm, Instance(self.problem.graph, self._pooled.costs, root), step))
+
+    @cached_property
+    def _pooled(self) -> Instance:
+        return Instance(self.problem.graph, self.problem.pooled())
+
+    @cached_property
+    def _posterior(self) -> gibbs.Posterior | None:
+        if len(self.vertices) > gibbs.MOST_VERTICES:
+            return None
+        graph, pairs = self.problem.graph, self.problem.pairs
+        curve = self.curves.get("gibbs") or gibbs.gibbs_curve(
+            [(Instance(graph, a), Instance(graph, b)) for a, b in pairs]
+        )
+        return gibbs.Gibbs(self._pooled).at(curve.resolution)
+
+    def _table(self, probabilities: Floats) -> pd.DataFrame:
+        problem, tree = self.problem, self._pooled.tree
+        ids = np.union1d(np.flatnonzero(probabilities >= LEAST_PROBABILITY), tree)
+        rounded = probabilities[ids].astype(float).round(12 if probabilities.dtype == float else 6)
+        order = np.lexsort([self._pooled.costs[ids], -rounded])
+        weights = problem.as_weights(self._pooled.costs[ids[order]])
+        return edge_table(problem.names, problem.graph, tree, rounded[order], weights, ids[order])
+
+    def _draws(self, posterior: gibbs.Posterior, count: int, seed: int) -> list[list[tuple[str, str]]]:
+        rng, names = np.random.default_rng(seed), self.vertices
+        ends = (self.problem.graph.ends(posterior.sample(rng)) for _ in range(count))
+        return [[(names[a], names[b]) for a, b in zip(u, v, strict=True)] for u, v in ends]
+
+
+@dataclass(frozen=True)
+class TreeSet:
+    """A set of approximate trees, all equally likely."""
+
+    _result: TreeResult
+    _trees: ApproximateTrees
+
+    @cached_property
+    def size_bits(self) -> tuple[float, float]:
+        """log2 of the number of trees, and its standard error."""
+        mean, error = mean_and_error(self._trees.log_size)
+        return mean / LN2, error / LN2
+
+    @property
+    def edges(self) -> pd.DataFrame:
+        """Each edge with the share of the set's trees that have it."""
+        table = self._result._table(self._trees.posterior.marginals())
+        return table[["source", "target", "probability"]].rename(columns={"probability": "frequency"})
+
+    def sample(self, count: int = 1, seed: int = 0) -> list[list[tuple[str, str]]]:
+        return self._result._draws(self._trees.posterior, count, seed)
+
+
+def roots(problem: Problem, seed: int) -> Ints:
+    """Where Prim starts in each pair. They are drawn by name, so the order of the input changes nothing."""
+    by_name = np.argsort(np.array([name.casefold() for name in problem.names], object))
+    return by_name[np.random.default_rng(seed).integers(len(by_name), size=len(problem.pairs))]

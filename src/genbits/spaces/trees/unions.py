@@ -1,0 +1,28 @@
+"""Which vertices are connected."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from genbits.spaces.trees.jit import kernel
+
+Ints = NDArray[np.int64]
+
+
+@kernel
+def find(parent: Ints, vertex: int) -> int:
+    while parent[vertex] != vertex:
+        parent[vertex] = parent[parent[vertex]]
+        vertex = parent[vertex]
+    return vertex
+
+
+@kernel
+def joined(vertices: int, u: Ints, v: Ints) -> tuple[Ints, NDArray[np.bool_]]:
+    """Add the edges in order. Returns each vertex's least connected vertex, and which edges closed no cycle."""
+    parent, joins = np.arange(vertices), np.zeros(len(u), np.bool_)
+    for edge in range(len(u)):
+        a, b = find(parent, u[edge]), find(parent, v[edge])
+        parent[max(a, b)], joins[edge] = min(a, b), a != b
+    for vertex in range(vertices):
+        parent[vertex] = parent[parent[vertex]]
+    return parent, joins

@@ -1,0 +1,231 @@
+"""Weights on named edges, from a matrix, an edge list, a sparse matrix or a networkx graph."""
+
+import math
+import sys
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from genbits.cells import case_clash, code_key, is_blank, name_key, to_numbers
+from genbits.errors import InputError
+from genbits.spaces.trees.graph import Graph
+from genbits.spaces.trees.instance import Floats
+from genbits.spaces.trees.unions import Ints
+from genbits.wording import counted, listed, quoted
+
+END_NAMES = (("source", "target"), ("from", "to"), ("node1", "node2"))
+MOST_MATRIX_VERTICES = 15_000
+
+
+@dataclass(frozen=True, eq=False)
+class Weights:
+    """One instance. `values` has NaN where an edge of `graph` is absent. `label` names what they measure."""
+
+    names: list[str]
+    graph: Graph
+    values: Floats
+    label: str = ""
+    roles: dict[str, str] = field(default_factory=dict)
+    notes: tuple[str, ...] = ()
+
+
+def kind_of(data: Any) -> str:
+    if _is_sparse(data) or hasattr(data, "adj"):
+        return "edges"
+    if not isinstance(data, pd.DataFrame):
+        return (
+            "matrix"
+            if data.ndim == 1 or (data.shape[0] == data.shape[1] and _looks_symmetric(data))
+            else "observations"
+        )
+    if _end_columns(data):
+        return "edges"
+    body, names = _square_part(data)
+    if body is not None and (names is not None or _looks_symmetric(_numbers(body))):
+        return "matrix"
+    if 3 <= data.shape[1] <= 4 and not data.iloc[:, :2].duplicated().any():
+        first, second = (set(data.iloc[:, j].dropna().tolist()) for j in range(2))
+        numbers = np.concatenate([to_numbers(data.iloc[:, j]) for j in range(2)])
+        if first & second and len(first | second) <= len(data) + 1 and not (numbers % 1 > 0).any():
+            raise InputError(
+                "The first two columns could be the ends of edges. Name them source and target, "
+                "or pass --input edges or --input observations."
+            )
+    return "observations"
+
+
+def from_matrix(data: Any) -> Weights:
+    names = None
+    if _is_sparse(data):
+        return from_edges(data)[0]
+    if isinstance(data, pd.DataFrame):
+        body, row_order = _square_part(data)
+        if body is None:
+            raise InputError(f"A matrix must be square, not {data.shape[0]:,} by {data.shape[1]:,}. Check --input.")
+        names, data = list(body.columns), _numbers(body if row_order is None else body.iloc[row_order])
+    n = len(data) if data.ndim == 2 else (1 + math.isqrt(1 + 8 * len(data))) // 2
+    if data.shape not in ((n, n), (n * (n - 1) // 2,)):
+        raise InputError(f"An array of shape {data.shape} is no square or condensed matrix. Check --input.")
+    require_dense_size(n)
+    names = names or [str(j) for j in range(n)]
+    values = np.asarray(data, float) if data.ndim == 1 else _condensed(data, names)
+    return Weights(names, Graph(n), values, roles=dict.fromkeys(names, "vertex"))
+
+
+def from_edges(data: Any) -> list[Weights]:
+    """One instance for each column of weights."""
+    if _is_sparse(data):
+        if data.shape[0] != data.shape[1]:
+            raise InputError(f"A sparse matrix must be square, not {data.shape}. For observations, use toarray().")
+        entries = data.tocoo(copy=True)
+        entries.sum_duplicates()
+        return [_listed([str(j) for j in range(data.shape[0])], entries.row, entries.col, entries.data, "")]
+    if hasattr(data, "adj"):
+        return _from_networkx(data)
+    frame = data if isinstance(data, pd.DataFrame) else pd.DataFrame(data).rename(columns=str)
+    ends = _end_columns(frame) or list(frame.columns[:2])
+    columns = [name for name in frame.columns if name not in ends and _holds_numbers(frame[name])]
+    if len(columns) not in (1, 2):
+        raise InputError(
+            f"An edge list needs a source, a target and one or two columns of weights, but it has "
+            f"{listed(columns) or 'none'}. Add them, or choose with --drop."
+        )
+    for name in ends:
+        if (blank := is_blank(frame[name], frozenset([""]))).any():
+            raise InputError(f"Row {frame.index[blank.argmax()]} has no {quoted(name)}. Fill it in, or remove the row.")
+    codes, spellings = pd.factorize(pd.concat([frame[name] for name in ends]))
+    names, (place,) = merged_names([[_name(spelling) for spelling in spellings.tolist()]])
+    u, v = place[codes].reshape(2, -1)
+    roles = (
+        dict.fromkeys(frame.columns, "not used") | dict.fromkeys(ends, "vertices") | dict.fromkeys(columns, "weight")
+    )
+    return [replace(_listed(names, u, v, _numbers(frame[[name]])[:, 0], name), roles=roles) for name in columns]
+
+
+def merged_names(lists: list[list[str]]) -> tuple[list[str], list[Ints]]:
+    """All the vertices, however they were typed, and where each list's names are among them."""
+    keep_case = bool(case_clash(name for names in lists for name in names if len(name) <= 4))
+    spelled: dict[str, str] = {}
+    keys = [[name if name.isdigit() else code_key(name, keep_case) for name in names] for names in lists]
+    for names, own_keys in zip(lists, keys, strict=True):
+        for name, own in zip(names, own_keys, strict=True):
+            spelled.setdefault(own, name)
+    place = {own: index for index, own in enumerate(sorted(spelled, key=lambda own: (len(own) * own.isdigit(), own)))}
+    return [spelled[own] for own in place], [np.array([place[own] for own in own_keys], np.int64) for own_keys in keys]
+
+
+def require_dense_size(vertices: int) -> None:
+    if not 1 <= vertices <= MOST_MATRIX_VERTICES:
+        raise InputError(
+            f"A complete graph must have from 1 to {MOST_MATRIX_VERTICES:,} vertices, not {vertices:,}. "
+            "Give a list of each vertex's nearest neighbours, or check --transpose."
+        )
+
+
+def _name(cell: object) -> str:
+    return repr(cell).removesuffix(".0") if isinstance(cell, float) else str(cell).strip()
+
+
+def _is_sparse(data: Any) -> bool:
+    return "scipy.sparse" in sys.modules and sys.modules["scipy.sparse"].issparse(data)
+
+
+def _end_columns(frame: pd.DataFrame) -> list[str]:
+    names = {name_key(name): name for name in frame.columns}
+    return next(([names[a], names[b]] for a, b in END_NAMES if a in names and b in names), [])
+
+
+def _holds_numbers(cells: pd.Series) -> bool:
+    return bool(2 * (~np.isnan(to_numbers(cells))).sum() > (~is_blank(cells)).sum())
+
+
+def _numbers(frame: pd.DataFrame) -> Floats:
+    for name, cells in frame.select_dtypes(exclude="number").items():
+        if (strays := np.isnan(to_numbers(cells)) & ~is_blank(cells)).any():
+            raise InputError(
+                f"Column {quoted(name)} has {quoted(cells.iloc[strays.argmax()])} at row "
+                f"{cells.index[strays.argmax()]}, which is no number. Correct or empty that cell."
+            )
+    return np.column_stack([to_numbers(cells) for _, cells in frame.items()])
+
+
+def _square_part(frame: pd.DataFrame) -> tuple[pd.DataFrame | None, Ints | None]:
+    """The square of numbers, and the rows in the columns' order if they are named like the columns."""
+    rows, columns = frame.shape
+    if columns not in (rows, rows + 1):
+        return None, None
+    body, row_names = (frame, frame.index) if columns == rows else (frame.iloc[:, 1:], frame.iloc[:, 0])
+    order = None
+    if frame.index.name != "row" or columns > rows:
+        _, (of_rows, of_columns) = merged_names([list(map(_name, row_names.tolist())), list(body.columns)])
+        if sorted(of_rows) == sorted(of_columns) == list(range(rows)) and not isinstance(row_names, pd.RangeIndex):
+            order = np.argsort(of_rows)[of_columns]
+    if columns > rows and order is None and not (np.diff(to_numbers(row_names)) == 1).all():
+        if _holds_numbers(row_names) or not all(_holds_numbers(cells) for _, cells in body.items()):
+            return None, None
+        if _looks_symmetric(_numbers(body)):
+            raise InputError("The matrix's rows and columns have different names. Name them alike.")
+    return (body, order) if order is not None or all(dtype.kind in "biuf" for dtype in body.dtypes) else (None, None)
+
+
+def _is_blank_triangle(values: Floats) -> bool:
+    return not np.nan_to_num(values).any()
+
+
+def _looks_symmetric(matrix: Floats) -> bool:
+    corner = np.asarray(matrix[:200, :200], float)
+    above, below = (side[np.triu_indices(len(corner), 1)] for side in (corner, corner.T))
+    alike = np.isclose(above, below, rtol=1e-5, atol=0, equal_nan=True)
+    return (
+        _is_blank_triangle(above) or _is_blank_triangle(below) or bool(alike.mean() > 0.9 or not np.diag(corner).any())
+    )
+
+
+def _condensed(matrix: Floats, names: list[str]) -> Floats:
+    """Either triangle may be left empty or zero. If both are filled they must agree."""
+    n = len(matrix)
+    above = any(not _is_blank_triangle(matrix[row, row + 1 :]) for row in range(n))
+    below = any(not _is_blank_triangle(matrix[row, :row]) for row in range(n))
+    source = matrix if above or (not below and n > 1 and not np.isnan(matrix[0, 1])) else matrix.T
+    values, filled = np.empty(n * (n - 1) // 2), 0
+    for start in range(0, n, 128):
+        block = np.asarray(source[start : start + 128, start:], float)
+        upper = np.triu(np.ones(block.shape, bool), 1)
+        if above and below and not np.array_equal(block, mirror := matrix[start:, start : start + 128].T):
+            tolerance = 1e-6 * np.abs(block[upper & np.isfinite(block)]).max(initial=0)
+            if (differs := upper & ~np.isclose(block, mirror, rtol=0, atol=tolerance, equal_nan=True)).any():
+                a, b = (names[start + j] for j in np.argwhere(differs)[0])
+                raise InputError(
+                    f"The matrix is not symmetric: it has two weights between {quoted(a)} and {quoted(b)}. "
+                    "Average the two directions, or pass --input observations if its rows are samples."
+                )
+        values[filled : (filled := filled + int(upper.sum()))] = block[upper]
+    return values
+
+
+def _listed(names: list[str], u: Ints, v: Ints, values: Floats, label: str) -> Weights:
+    n, u, v, values = len(names), u.astype(np.int64), v.astype(np.int64), values.astype(float)
+    proper = u != v
+    notes = () if proper.all() else (f"Left out {counted(int((~proper).sum()), 'edge')} from a vertex to itself.",)
+    codes, values = (np.minimum(u, v) * n + np.maximum(u, v))[proper], values[proper]
+    distinct, first, place = np.unique(codes, return_index=True, return_inverse=True)
+    if (differs := ~np.isclose(values, values[first][place], rtol=1e-6, atol=0, equal_nan=True)).any():
+        a, b = divmod(int(codes[differs.argmax()]), n)
+        raise InputError(
+            f"The edge between {quoted(names[a])} and {quoted(names[b])} has two different weights. "
+            "Edges have no direction here: add or average its rows."
+        )
+    return Weights(names, Graph(n, np.array(np.divmod(distinct, n))), values[first], label, notes=notes)
+
+
+def _from_networkx(network: Any) -> list[Weights]:
+    place = {vertex: index for index, vertex in enumerate(network)}
+    edges = list(network.edges(data=True))
+    attributes = pd.DataFrame([data for *_, data in edges]).select_dtypes("number")
+    labels = ["weight"] if "weight" in attributes else list(attributes.columns)
+    if len(labels) not in (1, 2):
+        raise InputError("The graph's edges need an attribute `weight`, or else one or two numeric attributes.")
+    u, v = np.array([(place[a], place[b]) for a, b, _ in edges]).T
+    return [_listed(list(map(str, place)), u, v, to_numbers(attributes[label]), str(label)) for label in labels]
