@@ -110,7 +110,10 @@ def neighbours() -> None:
 
 
 def gibbs() -> None:
-    for name, pair in (("complete", noisy_pair(Graph(2000), 25, True, RNG)), ("10-neighbour", neighbour_pair(2000, 2, 0.05))):
+    for name, pair in (
+        ("complete", noisy_pair(Graph(2000), 25, True, RNG)),
+        ("10-neighbour", neighbour_pair(2000, 2, 0.05)),
+    ):
         seconds, _ = timed(lambda pair=pair: genbits.spanning_tree(*pair, direction="cost", algorithms=["gibbs"]).edges)
         print(f"Gibbs with edge probabilities, 2,000 vertices, {name}: {seconds:.0f} s")
 

@@ -4,6 +4,8 @@ import os
 import shutil
 from pathlib import Path
 
+import numpy as np
+import pandas as pd
 import pytest
 from playwright.sync_api import sync_playwright
 
@@ -63,3 +65,15 @@ def test_names_stay_text_and_a_leak_shows(cli, browser, plants):
         page = opened(browser, f"{name}.html")
         assert HOSTILE in page.inner_text("body")
     assert page.locator("#reliance td").first.inner_text() == HOSTILE
+
+
+def test_a_trees_page(cli, browser):
+    table = pd.DataFrame(np.random.default_rng(0).normal(size=(40, 6)).cumsum(1), columns=[HOSTILE, *"bcdef"])
+    table.to_csv("table.csv", index=False)
+    pd.DataFrame({"name": table.columns, "kind": [HOSTILE, "plain"] * 3}).to_csv("kinds.csv", index=False)
+    found = cli("tree table.csv --annotations kinds.csv --report tree.html --json").json
+    page = opened(browser, "tree.html")
+    assert page.inner_text("h1") == found["answer"]
+    assert [page.locator(part).count() for part in ("#tree circle", "#tree line", "#curves img")] == [6, 5, 4]
+    assert page.locator("#tree circle title").first.text_content() == HOSTILE
+    assert page.locator("#shakiest tr").count() > 1

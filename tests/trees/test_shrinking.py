@@ -89,10 +89,11 @@ def test_a_tied_set_holds_every_way_of_breaking_the_ties(algorithm, case):
         assert (remaining <= members(algorithm, Instance(graph, costs), step, trees)).all()
 
 
-@given(cases(6))
-def test_the_gibbs_curve_equals_enumeration_and_finds_the_global_peak(case):
+@given(cases(6), st.booleans())
+def test_the_gibbs_curve_equals_enumeration_and_finds_the_global_peak(case, tied):
     graph, trees, rng = case
     costs = rng.standard_t(2, graph.edges) + rng.normal(0, 0.4, (2, graph.edges))
+    costs = costs.round() if tied else costs
     curve = gibbs_curve([tuple(Instance(graph, own) for own in costs)])
 
     def exact(beta):

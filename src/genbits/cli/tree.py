@@ -118,6 +118,7 @@ def _fields(result: "TreeResult") -> dict[str, Any]:
             for name, curve in result.curves.items()
         },
         "edges": edges.where(edges.notna(), None).to_dict("records"),
+        "beta": result.beta,
         "unit": result.problem.unit,
         "notes": result.notes,
     } | ({"shared": _fields(result.shared)} if result.shared else {})

@@ -1,6 +1,5 @@
 """A fit's figures, as SVG. They hold no names from the data: the page sets those as HTML text."""
 
-
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullFormatter, PercentFormatter

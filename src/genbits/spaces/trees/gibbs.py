@@ -92,7 +92,7 @@ def gibbs_curve(pairs: Sequence[tuple[Instance, Instance]], progress: Progress =
     graph = pairs[0][0].graph
     triples = [(Gibbs(a), Gibbs(b), Gibbs(Instance(graph, a.costs + b.costs))) for a, b in pairs]
     log_size = triples[0][0].at(0).log_spread
-    spread = max(float(np.sqrt(np.mean(family.excess**2))) if graph.edges else 0.0 for family in triples[0][:2])
+    spread = max(float((one.costs - one.costs[0]).std()) for pair in pairs for one in pair) if graph.edges else 0.0
     if spread == 0:
         return CapacityCurve.from_pairs([0], np.zeros((len(pairs), 1)))
     # What the best common tree costs above each instance's own best.
@@ -110,9 +110,9 @@ def gibbs_curve(pairs: Sequence[tuple[Instance, Instance]], progress: Progress =
             for (a, b, both), regret in zip(triples, regrets, strict=True)
         ]
 
-    # Agreement is at most 2 ln|C| - beta x regret, and stops changing once every excess is negligible.
-    excesses = (family.excess for triple in triples for family in triple)
-    high = NEGLIGIBLE / min(float(excess.min(where=excess > 1e-12 * spread, initial=spread)) for excess in excesses)
+    # Agreement is at most 2 ln|C| - beta x regret, and stops changing once beta x every gap is large.
+    gaps = (gap for triple in triples for one in triple for gap in (one.excess, np.diff(one.instance.tree_costs)))
+    high = NEGLIGIBLE / min(float(gap.min(where=gap > 1e-12 * spread, initial=spread)) for gap in gaps)
     if regret := float(np.mean(regrets)):
         high = min(high, 2 * log_size / regret)
     return search_beta(nats_at, min(0.05 / spread, high / 16), high)

@@ -11,6 +11,7 @@ from genbits.agreement.curve import CapacityCurve
 from genbits.errors import require_choice
 from genbits.logspace import LN2
 from genbits.spaces.trees import gibbs
+from genbits.spaces.trees.calibration import pooled_beta
 from genbits.spaces.trees.counting import mean_and_error
 from genbits.spaces.trees.edges import LEAST_PROBABILITY, PERTURBATIONS, edge_table, perturbed_frequencies
 from genbits.spaces.trees.instance import Floats, Instance
@@ -115,14 +116,16 @@ class TreeResult:
         return Instance(self.problem.graph, self.problem.pooled())
 
     @cached_property
-    def _posterior(self) -> gibbs.Posterior | None:
+    def beta(self) -> float | None:
+        """The inverse temperature behind the edges' probabilities; None where the graph is too large for it."""
         if len(self.vertices) > gibbs.MOST_VERTICES:
             return None
-        graph, pairs = self.problem.graph, self.problem.pairs
-        curve = self.curves.get("gibbs") or gibbs.gibbs_curve(
-            [(Instance(graph, a), Instance(graph, b)) for a, b in pairs]
-        )
-        return gibbs.Gibbs(self._pooled).at(curve.resolution)
+        pairs = [(Instance(self.problem.graph, a), Instance(self.problem.graph, b)) for a, b in self.problem.pairs]
+        return pooled_beta(pairs, (self.curves.get("gibbs") or gibbs.gibbs_curve(pairs)).resolution)
+
+    @cached_property
+    def _posterior(self) -> gibbs.Posterior | None:
+        return None if self.beta is None else gibbs.Gibbs(self._pooled).at(self.beta)
 
     def _table(self, probabilities: Floats) -> pd.DataFrame:
         problem, tree = self.problem, self._pooled.tree

@@ -106,7 +106,7 @@ def from_edges(data: Any) -> list[Weights]:
 
 def merged_names(lists: list[list[str]]) -> tuple[list[str], list[Ints]]:
     """All the vertices, however they were typed, and where each list's names are among them."""
-    keep_case = bool(case_clash(name for names in lists for name in names if len(name) <= 4))
+    keep_case = any(case_clash(name for name in names if len(name) <= 4 and not name.isdigit()) for names in lists)
     spelled: dict[str, str] = {}
     keys = [[name if name.isdigit() else code_key(name, keep_case) for name in names] for names in lists]
     for names, own_keys in zip(lists, keys, strict=True):

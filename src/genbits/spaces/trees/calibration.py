@@ -1,0 +1,36 @@
+"""The inverse temperature at which the pooled data's edge probabilities are honest."""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+
+from genbits.spaces.trees.gibbs import Gibbs
+from genbits.spaces.trees.instance import Instance
+
+_FEWEST_CONTESTED = 30
+_MOST_CELLS = 1e6
+
+
+def pooled_beta(pairs: Sequence[tuple[Instance, Instance]], beta: float) -> float:
+    """From the `beta` at which the pairs agree most.
+
+    Where true costs run smoothly from the tree's edges to the others, that beta suits the pooled data.
+    Where a gap sets the tree apart, it is gap / noise variance, which pooling doubles. The gap shows as a
+    drop in one instance's cost that the other instance's probability predicts beyond its cost.
+    """
+    designs, targets, squares = [], [], []
+    for first, second in pairs[: max(1, int(_MOST_CELLS / pairs[0][0].graph.vertices ** 2))]:
+        probabilities = [Gibbs(instance).at(beta).marginals() for instance in (first, second)]
+        for p, own, other in zip(probabilities, (first, second), (second, first), strict=True):
+            contested = (p > 0.01) & (p < 0.99)
+            designs.append(np.column_stack([beta * own.costs[contested], p[contested]]))
+            targets.append(beta * other.costs[contested])
+        # Edges are picked by the sum of the two costs, which is independent of their difference.
+        near = Instance(first.graph, first.costs + second.costs).excess() * beta < 2 * math.log(100)
+        squares.append((beta * (first.costs - second.costs)[near]) ** 2 / 2)
+    design, target = np.vstack(designs), np.concatenate(targets)
+    if beta == 0 or len(target) < _FEWEST_CONTESTED * len(targets) or not (noise := np.concatenate(squares).mean()):
+        return beta
+    gap = -np.linalg.lstsq(design - design.mean(0), target - target.mean())[0][1]
+    return beta * math.sqrt(1 + 3 * float(np.clip(gap / noise, 0, 1)) ** 2)
