@@ -64,8 +64,12 @@ def _curve(name: str, curve: CapacityCurve, edges: int) -> str:
     axes.plot(x, curve.bits, ".-" if len(x) < 60 else "-", color=HOLDOUT)
     axes.fill_between(x, curve.bits - curve.standard_errors, curve.bits + curve.standard_errors, alpha=0.2, lw=0)
     axes.plot(x[curve.peak], curve.bits[curve.peak], "o", color=CHOSEN)
-    if name in ("gibbs", "reverse-delete") and (x > 0).sum() > 2:
+    if (name == "gibbs" and len(x) > 3) or (name == "reverse-delete" and x[curve.peak] < edges / 5):
         axes.set_xscale("log", nonpositive="mask")
+    # Leave out the long tail in which no pair has a tree in common.
+    shown = x[: max(int(1.2 * (curve.empty_share < 1).sum()), curve.peak + 3)]
+    if name != "gibbs" and 2 < len(shown) < len(x):
+        axes.set_xlim(shown.min(), shown.max())
     top = max(curve.bits.max(), 1)
     axes.set_ylim(-0.1 * top, 1.1 * top)
     return data_url(axes)

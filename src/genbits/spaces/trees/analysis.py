@@ -15,6 +15,7 @@ from genbits.groups import group_codes, unit_of
 from genbits.numerals import with_numbers
 from genbits.progress import Progress, silent
 from genbits.spaces.trees import gibbs, problem, weights
+from genbits.spaces.trees.deleting import MOST_SORTED_EDGES
 from genbits.spaces.trees.graph import Graph
 from genbits.spaces.trees.instance import Instance
 from genbits.spaces.trees.observations import Observations, correlation_costs
@@ -141,6 +142,11 @@ def _analysed(case: Problem, algorithms: Sequence[str] | None, seed: int, jobs: 
         name: gibbs.gibbs_curve(pairs, progress) if name == "gibbs" else shrinking_curve(name, pairs, jobs, progress)
         for name in dict.fromkeys(algorithms or ALGORITHMS)
     }
+    deleted = curves["reverse-delete"].resolution if "reverse-delete" in curves else graph.edges
+    if graph.edges > MOST_SORTED_EDGES and graph.edges - deleted > MOST_SORTED_EDGES / 2:
+        notes.append(
+            f"Reverse-Delete was followed over its last {MOST_SORTED_EDGES:,} edges, and may peak before them."
+        )
     return TreeResult(case, curves, seed, notes=tuple(notes))
 
 

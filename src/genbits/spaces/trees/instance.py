@@ -7,10 +7,13 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
+from genbits.errors import InputError
 from genbits.spaces.trees.graph import Graph, Ints, complete_id
 from genbits.spaces.trees.jit import kernel
 
 Floats = NDArray[np.float64]
+
+MOST_TIED_EDGES = 10_000_000
 
 
 class Instance:
@@ -42,6 +45,8 @@ class Instance:
     def optimal_edges(self) -> Ints:
         """The edges of all minimum trees, cheapest first."""
         ids = _equal_to_any(self.costs, self.tree_costs) if len(self.tree) else self.tree
+        if len(ids) > MOST_TIED_EDGES:
+            raise InputError(f"Over {MOST_TIED_EDGES:,} edges tie with the tree's. List only the edges that matter.")
         if len(ids) > len(self.tree):
             ids = ids[self.excess(ids) == 0]
         return ids[np.argsort(self.costs[ids], kind="stable")]

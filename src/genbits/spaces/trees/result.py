@@ -130,7 +130,7 @@ class TreeResult:
     def _table(self, probabilities: Floats) -> pd.DataFrame:
         problem, tree = self.problem, self._pooled.tree
         ids = np.union1d(np.flatnonzero(probabilities >= LEAST_PROBABILITY), tree)
-        rounded = probabilities[ids].astype(float).round(12 if probabilities.dtype == float else 6)
+        rounded = probabilities[ids].astype(float).round(9 if probabilities.dtype == float else 6)
         order = np.lexsort([self._pooled.costs[ids], -rounded])
         weights = problem.as_weights(self._pooled.costs[ids[order]])
         return edge_table(problem.names, problem.graph, tree, rounded[order], weights, ids[order])
