@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections import defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from datetime import datetime
 from typing import Literal
 
@@ -69,6 +69,11 @@ def case_clash(cells: Iterable[object]) -> list[str]:
 def name_key(name: object) -> str:
     """One spelling for 'Body Mass', 'body_mass' and 'BodyMass'."""
     return re.sub(r"[\s_]+", "", tidy(name).casefold())
+
+
+def are_positions(names: Sequence[str]) -> bool:
+    """Whether these are the names that pandas gives to columns that have none."""
+    return all(name == str(position) for position, name in enumerate(names))
 
 
 class Names:

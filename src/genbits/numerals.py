@@ -27,7 +27,7 @@ _SPELLINGS = {
 }
 _WITH_UNIT = re.compile(r"[+-]?[\d.,]+ ?((?:[^\W\d]|°)[\w/°]{0,9})")
 _COULD_BE_NUMBER = rf"^(?:{_CURRENCY}|[^\pL\pN])*\pN(?:{_CURRENCY}|[eE][+-]?\pN|[^\pL:/-])*$"
-_DOTTED_THOUSANDS = r"^[+-]?[1-9]\d{0,2}(\.\d{3})?$"
+_DOTTED_THOUSANDS = r"^[+-]?(0|[1-9]\d{0,2}(\.\d{3})?)$"
 
 
 @dataclass(frozen=True)

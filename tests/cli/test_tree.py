@@ -21,7 +21,7 @@ def test_json_csv_and_graphml_agree(cli):
         == pd.read_csv("e.csv")["probability"].tolist()
         == [1, 0.5, 0.5]
     )
-    assert Path("e.csv").read_text().splitlines()[1].startswith("01,'=b,1.0,True")
+    assert Path("e.csv").read_text().splitlines()[1].startswith("'=b,01,1.0,True")
     graph = nx.read_graphml("e.graphml")
     assert graph.edges["01", "=b"] == {"probability": 1, "in_tree": True, "value": 0}
     assert graph.nodes["<c>"]["group"] == "y"
@@ -37,6 +37,8 @@ def test_matrices_as_people_save_them(cli):
         lambda frame, path: frame.to_csv(path, index=False),
         lambda frame, path: frame.to_csv(path, index=False, header=False),
         lambda frame, path: frame.iloc[::-1].to_csv(path, index_label="name", sep=";", decimal=","),
+        lambda frame, path: np.savetxt(path, frame),
+        lambda frame, path: frame.to_csv(path, sep=" ", index_label=False),
         lambda frame, path: frame.where(lower).to_csv(path),
         lambda frame, path: frame.where(~lower).to_csv(path),
         lambda frame, path: frame.set_axis(range(6)).set_axis(range(6), axis=1).to_csv(path),
@@ -44,7 +46,10 @@ def test_matrices_as_people_save_them(cli):
         for frame, path in zip(pair, ("a.csv", "b.csv"), strict=True):
             save(frame, path)
         results.append([edge["probability"] for edge in cli("tree a.csv b.csv --cost --json").json["edges"]])
-    assert results == [pytest.approx(results[0])] * 7
+    assert results == [pytest.approx(results[0])] * 9
+    np.save("a.npy", pair[0])
+    np.savez("b.npz", pair[1])
+    assert [edge["probability"] for edge in cli("tree a.npy b.npz --cost --json").json["edges"]] == results[0]
     cli("tree a.csv --cost").assert_refused("a.csv", "says nothing about its noise")
     cli("tree a.csv b.csv").assert_refused("--cost", "--similarity")
 

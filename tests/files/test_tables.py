@@ -107,7 +107,7 @@ def test_decimal_commas_give_the_very_same_floats(values):
 
 
 def test_an_unclear_decimal_mark_comes_from_other_columns_or_is_asked_for(tmp_path):
-    assert read_table(write(tmp_path, "a;b\n1.234;0,5\n950;1,5\n")).data["a"].tolist() == [1234, 950]
+    assert read_table(write(tmp_path, "a;b\n1.234;0,5\n0;1,5\n")).data["a"].tolist() == [1234, 0]
     unclear = write(tmp_path, "a;b\n1,234;x\n950;y\n")
     with pytest.raises(InputError, match=r"row 2, '1,234'.*--decimal"):
         read_table(unclear)

@@ -87,7 +87,7 @@ def test_two_triangles_give_a_forest_and_are_named():
     result = spanning_tree(edge_list(("ab", 1), ("bc", 2), ("ac", 3), ("xy", 1), ("yz", 2), ("xz", 3)))
     assert tree_of(result) == set(map(frozenset, ["ab", "bc", "xy", "yz"]))
     assert (result.ceiling_bits, *capacities(result).values()) == pytest.approx([np.log2(9)] * 5)
-    assert "2 separate parts, those of 'a', 'x'" in result.notes[0]
+    assert "2 separate parts, those of 'a', 'x'" in result.notes[-1]
 
 
 def test_a_vertex_of_one_instance_is_named_and_the_shared_ones_get_their_own_result():
@@ -251,3 +251,53 @@ def test_past_the_gibbs_limit_probabilities_come_from_noisy_copies(monkeypatch):
     assert np.mean([abs(p - exact.get(edge, 0)) for edge, p in probabilities(result).items()]) < 0.08
     with pytest.raises(InputError, match="at most 20 vertices"):
         spanning_tree(*noisy_costs(30), direction="cost", algorithms=["gibbs"])
+
+
+def test_a_coarse_clock_hides_no_trend_but_replicates_are_no_series():
+    prices = 50 * np.exp(0.01 * chain().cumsum())
+    assert tree_of(spanning_tree(prices.assign(year=2020, month=np.arange(400) // 21))) == PATH
+    courses = prices.loc[np.arange(400) // 40 * 40].reset_index(drop=True) + 0.1 * chain(seed=1)
+    assert len(spanning_tree(courses.assign(time=np.arange(400) // 40)).notes) == 1
+
+
+def test_the_column_that_rows_are_sorted_by_keeps_its_edges():
+    assert tree_of(spanning_tree(chain().sort_values("a"))) == PATH
+
+
+def test_two_tables_are_both_turned_into_changes_or_neither():
+    mixed = spanning_tree(chain().cumsum(), chain(seed=1))
+    assert capacities(mixed) == capacities(spanning_tree(chain().cumsum(), chain(seed=1), changes=True))
+
+
+def test_ids_are_no_vertices_and_whole_measurements_are():
+    awake = np.random.default_rng(0).integers(12, 19, 400)
+    table = chain().assign(SubjectID=awake * 7, patient=awake * 3, time_awake=awake, pig=np.arange(400) % 20)
+    assert spanning_tree(table, groups=table["pig"]).vertices == [*"abcdefgh", "time_awake"]
+
+
+@pytest.mark.parametrize("extra", ["id", "Unnamed: 0", "pvalue"])
+def test_another_column_is_no_second_instance(extra):
+    edges = pd.DataFrame({extra: range(3), "source": [*"aab"], "target": [*"bcc"], "weight": [3, 1, 2]})
+    with pytest.raises(InputError, match="says nothing about its noise"):
+        spanning_tree(edges, direction="similarity")
+
+
+def test_unclear_weights_are_refused():
+    with pytest.raises(InputError, match="--cost if small"):
+        spanning_tree(edge_list(("ab", 1), ("bc", 2), weights=("inverse_distance1", "inverse_distance2")))
+    with pytest.raises(InputError, match="Put a header"):
+        spanning_tree(pd.DataFrame([["b", "c", 2, 2], ["a", "c", 3, 4]], columns=["a", "b", "1", "1.1"]), input="edges")
+    with pytest.raises(InputError, match="0 means no edge"):
+        spanning_tree(*[nx.to_numpy_array(nx.path_graph(9))] * 2, direction="cost")
+
+
+def test_absolute_applies_to_matrices():
+    matrix = np.array([[1, -0.9, 0.1], [-0.9, 1, 0.2], [0.1, 0.2, 1]])
+    assert frozenset("01") in tree_of(spanning_tree(matrix, matrix, direction="similarity", absolute=True))
+
+
+def test_noisy_copies_of_pure_noise_make_no_sure_edge(monkeypatch):
+    monkeypatch.setattr(gibbs, "MOST_VERTICES", 20)
+    edges = nx.to_pandas_edgelist(nx.random_regular_graph(8, 300, seed=0))
+    edges[["a", "b"]] = np.random.default_rng(0).normal(size=(1200, 2))
+    assert spanning_tree(edges, direction="cost", algorithms=["kruskal"]).edges["probability"].max() < 0.7

@@ -11,12 +11,12 @@ from sklearn.utils import Tags, check_random_state
 from sklearn.utils.validation import check_is_fitted
 
 from genbits.bounds.results import Certificate
-from genbits.cells import DateOrder
+from genbits.cells import DateOrder, are_positions
 from genbits.classify.fitting import Fitting
 from genbits.classify.inputs import Inputs, TableInputs
 from genbits.classify.model import Model
 from genbits.classify.result import FitResult
-from genbits.classify.rows import are_positions, as_rows
+from genbits.classify.rows import as_rows
 from genbits.classify.settings import Settings
 from genbits.errors import require_choice
 from genbits.nn.network import Encoder

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from scipy import sparse
 from sklearn.utils import check_array
 
-from genbits.cells import Names
+from genbits.cells import Names, are_positions
 from genbits.errors import InputError
 from genbits.numerals import with_numbers
 from genbits.wording import listed, quoted
@@ -55,11 +55,6 @@ def all_numbers(rows: Rows) -> bool:
 
 def names_of(rows: Rows) -> tuple[str, ...]:
     return tuple(rows.columns) if isinstance(rows, pd.DataFrame) else ()
-
-
-def are_positions(names: Sequence[str]) -> bool:
-    """Whether these are the names that pandas gives to columns that have none."""
-    return all(name == str(position) for position, name in enumerate(names))
 
 
 def positions_by_name(rows: Rows, fitted: Sequence[str], needed: Sequence[str]) -> list[int] | None:

@@ -13,7 +13,7 @@ from genbits.errors import InputError
 from genbits.wording import percent
 
 if TYPE_CHECKING:
-    from genbits.files.tables import TableOptions
+    from genbits.files.tables import Table, TableOptions
     from genbits.spaces.trees.result import TreeResult
 
 
@@ -29,7 +29,7 @@ def tree(
         list[str] | None, Option(metavar="NAME", help="prim, kruskal, reverse-delete or gibbs; by default all.")
     ] = None,
     correlation: Annotated[str, Option(metavar="NAME", help="spearman or pearson.")] = "spearman",
-    absolute: Annotated[bool, Option("--absolute", help="Ignore the correlations' signs.")] = False,
+    absolute: Annotated[bool, Option("--absolute", help="Ignore the signs of correlations or similarities.")] = False,
     changes: Annotated[
         bool | None, Option("--changes/--levels", help="Use changes from row to row; by default if the series trend.")
     ] = None,
@@ -47,9 +47,8 @@ def tree(
     """Say which edges of a spanning tree are real."""
     from genbits.files.graphs import edges_csv, graphml, read_vertex_groups
     from genbits.files.output import check_outputs, write_atomically
-    from genbits.files.tables import naming, read_table
+    from genbits.files.tables import naming
     from genbits.spaces.trees.analysis import spanning_tree
-    from genbits.spaces.trees.weights import END_NAMES
 
     out, paths = out or [], [first, second] if second else [first]
     if cost and similarity:
@@ -59,10 +58,9 @@ def tree(
     if any(path.suffix.lower() not in (".csv", ".graphml") for path in out):
         raise InputError("--out writes CSV or GraphML. End its name in .csv or .graphml.")
     check_outputs([*out, report], [*paths, table.annotations])
-    ends = {name for pair in END_NAMES for name in pair}
     by_row = table if group and not colour else replace(table, annotations=None)
     with progress_bar() as progress:
-        tables = [read_table(path, by_row, {"group": group} if group else None, text=ends) for path in paths]
+        tables = [_read(path, by_row, group) for path in paths]
         # A matrix's rows are matched to its columns by their names.
         frames = [one.data.set_axis(one.special["id"]) if "id" in one.special else one.data for one in tables]
         with naming(" and ".join(map(str, paths))):
@@ -81,7 +79,7 @@ def tree(
                 jobs=jobs,
                 progress=progress,
             )
-    notes = (*(note for one in tables for note in one.notes), *result.notes)
+    notes = (*dict.fromkeys(note for one in tables for note in one.notes), *result.notes)
     result = replace(result, roles=tables[0].roles | result.roles, notes=notes)
     colours = {}
     if table.annotations is not None and by_row.annotations is None:
@@ -98,6 +96,20 @@ def tree(
         say_json(_fields(result) | within | {"columns": result.roles})
     else:
         say([*_lines(result, colours), *([""] if files else []), *(f"Wrote {path}" for path in files)])
+
+
+def _read(path: Path, table: "TableOptions", group: str | None) -> "Table":
+    from genbits.files.arrays import read_array
+    from genbits.files.tables import Table, TableOptions, naming, read_table
+    from genbits.spaces.trees.weights import END_NAMES
+
+    if path.suffix.lower() not in (".npy", ".npz"):
+        ends = {name for pair in END_NAMES for name in pair}
+        return read_table(path, table, {"group": group} if group else None, text=ends)
+    with naming(path):
+        if group or table != TableOptions():
+            raise InputError("An array has no named columns, so their options do not apply. Leave them out.")
+        return Table(read_array(path))
 
 
 def _fields(result: "TreeResult") -> dict[str, Any]:

@@ -68,3 +68,14 @@ class Arrays:
         if array.ndim == 2 and np.isin(array, (0, 1)).all() and (array.sum(1) == 1).all():
             return array.argmax(1)
         raise InputError(f"The array {quoted(name)} has shape {array.shape}. Give it one label a row.")
+
+
+def read_array(path: Path) -> NDArray[Any]:
+    """The array of an .npy file, or an .npz file's only array or else its `x`."""
+    if path.suffix.lower() == ".npz":
+        arrays = Arrays(path)
+        return arrays[next(iter(arrays.names)) if len(arrays.names) == 1 else "x"]
+    try:
+        return np.asarray(np.load(path, mmap_mode="r", allow_pickle=False))
+    except (ValueError, EOFError) as error:
+        raise InputError(f"Cannot read the array ({error}). Save it again as plain numbers.") from None

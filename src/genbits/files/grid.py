@@ -15,7 +15,7 @@ import pandas as pd
 import pyarrow as pa
 import python_calamine as calamine
 
-from genbits.cells import NO_NUMBER_WORDS, name_key, tidy
+from genbits.cells import NO_NUMBER_WORDS, is_number, name_key, tidy
 from genbits.errors import InputError
 from genbits.wording import counted, listed, quoted
 
@@ -25,7 +25,7 @@ WORKBOOKS = {".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"}
 _NOT_TABLES = (
     dict.fromkeys((".png", ".jpg", ".jpeg", ".tif", ".tiff", ".webp"), "For images, give the folder that holds them.")
     | dict.fromkeys((".gz", ".zip", ".bz2", ".xz"), "Unpack it first.")
-    | {".npy": "Save arrays as numpy.savez(file, x=..., y=...)."}
+    | {".npy": "Save arrays as numpy.savez(file, x=..., y=...).", ".npz": "Give a CSV, Excel or Parquet file."}
 )
 
 Line = tuple[int, list[str]]
@@ -69,6 +69,9 @@ def _separator(sample: str) -> str:
     dialect = clevercsv.Sniffer().sniff(sample, delimiters=[",", ";", "\t", "|"])
     separator = (dialect and dialect.delimiter) or ","
     first, *rest = sample.strip().splitlines() or [""]
+    cells = " ".join(rest[:20]).split()
+    if separator not in sample and 2 * sum(map(is_number, cells)) > len(cells) > 1.9 * len(rest[:20]):
+        return " "  # As numpy.savetxt and R's write.table write numbers.
     # A first line without the separator is a title, or else the header of one column of prose.
     if separator not in first and all(map(str.strip, rest[:5])):
         counts = Counter(len(cells) for cells in csv.reader(rest[:50], delimiter=separator))

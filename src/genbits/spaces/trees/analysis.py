@@ -1,6 +1,7 @@
 """Which edges of a spanning tree are real?"""
 
 import os
+import re
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
@@ -56,7 +57,7 @@ def spanning_tree(
         direction: "cost" if small weights are good, "similarity" if large ones are.
         algorithms: Some of "prim", "kruskal", "reverse-delete" and "gibbs". By default all that the size allows.
         correlation: "spearman" or "pearson", for observations.
-        absolute: Use a correlation's size and ignore its sign.
+        absolute: Use a correlation's or similarity's size and ignore its sign.
         changes: Whether to use changes from row to row. By default, for series that trend.
         groups: Each row's subject, in one table of observations. A subject's rows stay in one half.
         every_column: Take columns such as `time` as vertices too.
@@ -90,7 +91,12 @@ def spanning_tree(
                 "Leave it out, or pass --input matrix or --input edges."
             )
         codes = None if groups is None else group_codes(groups, len(given[0]))
-        tables = [Observations.of(_frame(data), codes, changes, every_column) for data in given]
+        frames = [_frame(data).drop(columns=str(getattr(groups, "name", "")), errors="ignore") for data in given]
+        tables = [Observations.of(frame, codes, every_column) for frame in frames]
+        if changes is not False:
+            # Both tables must be treated alike.
+            chosen = {name for table in tables for name in (table.names if changes else table.trending)}
+            tables = [table.as_changes(chosen) for table in tables]
         described = [(table.roles, tuple(table.notes)) for table in tables]
         if second is None:
             rng = np.random.default_rng(seed)
@@ -109,7 +115,14 @@ def spanning_tree(
                 else "There are more than two sets of weights. Keep one column in each file, with --drop."
             )
         described = [(one.roles, one.notes) for one in instances]
-        whole, shared = problem.from_two(instances[0], instances[1], _is_similarity(direction, instances))
+        similarity = _is_similarity(direction, instances)
+        if direction is None:
+            said = "a similarity: large" if similarity else "a cost: small"
+            described.append(({}, (f"By its name, the weight is {said} ones make the tree.",)))
+        if absolute and not similarity:
+            raise InputError("--absolute is for correlations, which are a --similarity. Leave one of them out.")
+        first, second = (replace(one, values=np.abs(one.values)) if absolute else one for one in instances)
+        whole, shared = problem.from_two(first, second, similarity)
 
     jobs = jobs or min(os.cpu_count() or 1, 4)
     result = _analysed(whole, algorithms, seed, jobs, progress)
@@ -167,6 +180,8 @@ def _tidied(data: Any) -> Any:
 
 
 def _frame(data: Any) -> pd.DataFrame:
+    if hasattr(data, "adj") or hasattr(data, "tocoo"):
+        raise InputError("Observations must be a DataFrame or a dense array. For a sparse one, use toarray().")
     return with_numbers(data)[0] if isinstance(data, pd.DataFrame) else pd.DataFrame(data).rename(columns=str)
 
 
@@ -188,7 +203,8 @@ def _is_similarity(direction: str | None, instances: list[Weights]) -> bool:
             )
             for one in instances
         }
-        if len(said) > 1 or None in said:
+        inverted = any(re.search(r"inv|neg|recip|minus|1 ?[-/]", one.label.lower()) for one in instances)
+        if len(said) > 1 or None in said or inverted:
             raise InputError(
                 "Say which way the weights point: --cost if small ones make the tree, or --similarity if large "
                 "ones do (direction in Python)."

@@ -28,6 +28,9 @@ def perturbed_frequencies(pooled: Instance, pair: tuple[Floats, Floats], rng: np
     (u, v), costs, counts = graph.ends(ids), pooled.costs[ids], np.zeros(len(ids))
     # The floor breaks ties at random where the instances are the same.
     noise = max(np.sqrt(np.mean((pair[0][ids] - pair[1][ids]) ** 2)) / 2, 1e-12 * np.abs(costs).max(), 1e-300)
+    # Under a Gaussian prior, pulling costs towards their mean by their reliability is the same as more noise.
+    first, second = (own[:: max(1, graph.edges // 10**6)] for own in pair)
+    noise /= np.sqrt(np.clip(1 - np.var(first - second) / (np.var(first + second) + 1e-300), 1e-6, 1))
     for _ in range(PERTURBATIONS):
         order = np.argsort(rng.normal(costs, noise))
         counts[order[joined(graph.vertices, u[order], v[order])[1]]] += 1

@@ -1,13 +1,14 @@
 """From a row for each sample and a column for each vertex, to the costs of a correlation tree."""
 
-from dataclasses import dataclass
+import re
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
 import pandas as pd
 
 from genbits.agreement.halves import autocorrelations
-from genbits.cells import is_blank, name_key, to_numbers
+from genbits.cells import is_blank, to_numbers
 from genbits.errors import InputError
 from genbits.spaces.trees.instance import Floats
 from genbits.spaces.trees.unions import Ints
@@ -17,67 +18,63 @@ FEWEST_ROWS = 8
 
 _CLOCKS = {"time", "times", "timepoint", "timestamp", "date", "year", "month", "week", "day", "hour", "minute"}
 _DESIGN = _CLOCKS | {"id", "index", "row", "replicate", "rep", "repeat", "batch", "subject", "sample", "trial", "run"}
+_DESIGN |= {"patient", "participant", "session"}
+_ABOUT_ROWS = "describes the rows"
 
 
 @dataclass(frozen=True)
 class Observations:
-    """`values` has a column for each name, and NaN where a cell is missing."""
+    """`values` has a column for each name, and NaN where a cell is missing. `trending` names some columns."""
 
     names: list[str]
     values: Floats
     groups: Ints | None
+    trending: set[str]
     roles: dict[str, str]
     notes: list[str]
 
     @classmethod
-    def of(cls, frame: pd.DataFrame, groups: Ints | None, changes: bool | None, every_column: bool) -> Self:
+    def of(cls, frame: pd.DataFrame, groups: Ints | None, every_column: bool) -> Self:
         """Columns that describe the rows, such as `time`, are no vertices unless `every_column` is meant."""
-        columns, roles, notes, one_series = {}, {}, [], True
-        for name, cells in frame.items():
-            numbers = to_numbers(cells)
-            strays = np.isnan(numbers) & ~is_blank(cells)
-            if not every_column and _describes_rows(name, numbers):
-                roles[name] = "not used (describes the rows)"
-                one_series &= _first_word(name) not in _CLOCKS or groups is not None or not cells.duplicated().any()
-            elif strays.sum() > (~np.isnan(numbers)).sum():
-                roles[name] = "not used (not numbers)"
-            elif (bad := strays | np.isinf(numbers)).any():
-                raise InputError(
-                    f"Column {quoted(name)} has {quoted(cells.iloc[bad.argmax()])} at row "
-                    f"{cells.index[bad.argmax()]}, which is no finite number. Correct or empty that cell."
-                )
-            elif np.isnan(numbers).all() or np.nanmin(numbers) == np.nanmax(numbers):
-                roles[name] = "not used (constant)"
-            else:
-                columns[name], roles[name] = numbers, "vertex"
-        for role, remedy in (
-            ("describes the rows", " To keep one, list the vertices with --columns."),
-            ("constant", ""),
-        ):
-            if left := [name for name in roles if roles[name] == f"not used ({role})"]:
-                notes.append(f"Not vertices ({role}): {listed(left)}.{remedy}")
-        if not columns:
-            raise InputError(
-                "No column holds numbers that vary. Give a row for each sample and a column for each vertex."
-            )
-        if len(frame) < FEWEST_ROWS:
-            raise InputError(f"{counted(len(frame), 'row')} cannot show correlations. Give at least {FEWEST_ROWS}.")
-        names, values = list(columns), np.column_stack(list(columns.values()))
+        roles = {name: _role(name, cells, every_column) for name, cells in frame.items()}
+        notes = [
+            f"Not vertices ({reason}): {listed(left)}.{remedy}"
+            for reason, remedy in ((_ABOUT_ROWS, " To keep one, list the vertices with --columns."), ("constant", ""))
+            if (left := [name for name in roles if roles[name] == f"not used ({reason})"])
+        ]
+        names = [name for name in roles if roles[name] == "vertex"]
+        if not names:
+            raise InputError("No column holds numbers that vary. Give a row a sample, and a column a vertex.")
+        values = np.column_stack([to_numbers(frame[name]) for name in names])
+        order = np.arange(len(frame)) if groups is None else np.argsort(groups, kind="stable")
+        order = order[~np.isnan(values[order]).all(1)]
+        if len(order) < FEWEST_ROWS:
+            raise InputError(f"{counted(len(order), 'row')} cannot show correlations. Give at least {FEWEST_ROWS}.")
+        values, groups = values[order], None if groups is None else np.unique(groups[order], return_inverse=True)[1]
+        clocks = [name for name in roles if _ABOUT_ROWS in roles[name] and _words(name)[0] in _CLOCKS]
+        replicated = groups is None and bool(clocks) and _are_replicates(values, frame[clocks].iloc[order])
+        trending = set() if replicated else set(np.array(names, object)[_trending(values, groups)])
+        return cls(names, values, groups, trending, roles, notes)
+
+    def as_changes(self, chosen: set[str]) -> Self:
+        """With the chosen columns turned into changes from row to row: of their logarithms, if they are positive."""
+        changed = np.array([name in chosen for name in self.names])
+        if not changed.any():
+            return self
+        relative = changed & (np.nanmin(self.values, 0) > 0)
+        levels = np.where(relative, np.log(np.where(relative, self.values, 1)), self.values)
+        values, groups = np.where(changed, np.diff(levels, axis=0), self.values[1:]), self.groups
         if groups is not None:
-            order = np.argsort(groups, kind="stable")
-            values, groups = values[order], groups[order]
-        trending = np.full(len(names), bool(changes))
-        if changes is None and one_series:
-            trending = _trending(values, groups)
-        if trending.any():
-            values, groups = _changes(values, trending, groups)
-            which = "The series" if trending.all() else listed(np.array(names, object)[trending])
-            reason = "" if changes else " trend, as prices do, and"
-            notes.append(
-                f"{which}{reason} were turned into changes from row to row (relative ones where all values are "
-                "positive). --levels keeps the levels."
-            )
-        return cls(names, values, groups, roles, notes)
+            same = np.diff(groups) == 0
+            values, groups = values[same], np.unique(groups[1:][same], return_inverse=True)[1]
+        if len(values) < FEWEST_ROWS - 1:
+            raise InputError("Too few rows are left once changes are taken. Give more rows, or pass --levels.")
+        which = "The series were" if changed.all() else f"The series in {listed(sorted(chosen & set(self.names)))} were"
+        note = (
+            f"{which} turned into changes from row to row, since series that trend, as prices do, "
+            "correlate by accident. --levels keeps the levels."
+        )
+        return replace(self, values=values, groups=groups, notes=[*self.notes, note])
 
 
 def correlation_costs(values: Floats, method: str, absolute: bool) -> Floats:
@@ -114,21 +111,47 @@ def _ranks(values: Floats) -> Floats:
     return ranks.T
 
 
-def _first_word(name: str) -> str:
-    return (name.casefold().replace("_", " ").replace(".", " ").replace("(", " ").split() or [""])[0]
+def _role(name: str, cells: pd.Series, every_column: bool) -> str:
+    numbers = to_numbers(cells)
+    strays = np.isnan(numbers) & ~is_blank(cells)
+    if not every_column and describes_rows(name, numbers):
+        return f"not used ({_ABOUT_ROWS})"
+    if strays.sum() > (~np.isnan(numbers)).sum():
+        return "not used (not numbers)"
+    if (bad := strays | np.isinf(numbers)).any():
+        raise InputError(
+            f"Column {quoted(name)} has {quoted(cells.iloc[bad.argmax()])} at row {cells.index[bad.argmax()]}, which "
+            "is no finite number. Correct or empty that cell, or --drop what it belongs to."
+        )
+    return "not used (constant)" if np.isnan(numbers).all() or np.nanmin(numbers) == np.nanmax(numbers) else "vertex"
 
 
-def _describes_rows(name: str, numbers: Floats) -> bool:
-    counts_rows = len(numbers) >= FEWEST_ROWS and bool((np.diff(numbers) == 1).all())
-    # In capitals, a short name is a ticker or a gene: DAY, REP and ID3 are data.
-    ticker = name.isupper() and len(name) <= 4 and name != "ID" and bool((numbers % 1 > 0).any())
-    designed = _first_word(name) in _DESIGN and (name_key(name) in _DESIGN or _is_design(numbers))
-    return counts_rows or (designed and not ticker) or name.casefold().endswith(("_id", " id"))
+def _words(name: str) -> list[str]:
+    return re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).casefold()) or [""]
 
 
-def _is_design(numbers: Floats) -> bool:
-    """Whether the values rise steadily or come from a short list, as times and replicates do."""
-    return bool((np.diff(numbers) >= 0).all()) or len(np.unique(numbers)) <= len(numbers) / 2
+def describes_rows(name: str, numbers: Floats) -> bool:
+    """Whether a column is a row counter, an id, a time or a replicate's number, rather than a measurement."""
+    words, whole = _words(name), not (np.floor(numbers) < numbers).any()
+    if len(numbers) >= FEWEST_ROWS and (np.diff(numbers) == 1).all():
+        return True
+    if len(words) == 1:
+        # In capitals, a short name above fractions is a ticker or a gene, such as DAY.
+        return words[0] in _DESIGN and (whole or not name.isupper() or len(name) > 4)
+    counts = np.unique(numbers, return_counts=True)[1]
+    regular = bool((np.diff(numbers) >= 0).all()) or 1 < counts.min() == counts.max()
+    return (words[-1] == "id" and whole) or (words[0] in _DESIGN and regular)
+
+
+def _are_replicates(values: Floats, clocks: pd.DataFrame) -> bool:
+    """Whether rows that share a time are independent repeats, and not a series whose clock is coarse."""
+    if clocks.duplicated().mean() < 0.4:
+        return False
+    moments = clocks.groupby(list(clocks.columns), dropna=False).ngroup().to_numpy()
+    residuals = values - pd.DataFrame(values).groupby(moments).transform("mean").to_numpy()
+    steps = np.diff(values, axis=0)[np.diff(moments) == 0]
+    with np.errstate(all="ignore"):
+        return bool(np.median(1 - _mean_square(steps) / (2 * np.nanvar(residuals, 0))) < 0.3)
 
 
 def _trending(values: Floats, groups: Ints | None) -> np.ndarray:
@@ -143,19 +166,10 @@ def _trending(values: Floats, groups: Ints | None) -> np.ndarray:
     pull = rows * (1 - memory)
     if np.mean((pull < 14) & (memory > 0.6)) > 0.5:
         return np.ones(values.shape[1], bool)
-    return (pull < 8) & (memory > 0.9)
+    # A lone column that only rises or only falls is what the rows were sorted by.
+    return (pull < 8) & (memory > 0.9) & (steps > 0).any(0) & (steps < 0).any(0)
 
 
 def _mean_square(steps: Floats) -> Floats:
     known = (~np.isnan(steps)).sum(0)
     return np.where(known > 0, np.nansum(steps**2, 0) / known.clip(1), np.inf)
-
-
-def _changes(values: Floats, trending: np.ndarray, groups: Ints | None) -> tuple[Floats, Ints | None]:
-    relative = trending & (np.nanmin(values, 0) > 0)
-    levels = np.where(relative, np.log(np.where(relative, values, 1)), values)
-    changes = np.where(trending, np.diff(levels, axis=0), values[1:])
-    if groups is None:
-        return changes, None
-    same = np.diff(groups) == 0
-    return changes[same], np.unique(groups[1:][same], return_inverse=True)[1]

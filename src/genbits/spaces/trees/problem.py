@@ -57,6 +57,16 @@ def from_two(first: Weights, second: Weights, similarity: bool) -> tuple[Problem
     names, graph, values = _aligned(first, second)
     if similarity and first.graph.listed is not None:
         values = [np.where(own == 0, np.nan, own) for own in values]
+    if (
+        not similarity
+        and first.graph.listed is None
+        and len(names) > 5
+        and 0.5 < np.mean(first.values[: 10**6] == 0) < 1
+    ):
+        raise InputError(
+            "Most costs in the matrix are 0, which would make them its best edges. If 0 means no edge, empty "
+            "those cells. If not, give the costs as an edge list."
+        )
     costs = [-own if similarity else own for own in values]
     whole = _problem(names, graph, costs, similarity)
     if all(np.isfinite(own).all() for own in costs):

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from genbits.agreement.curve import CapacityCurve
-from genbits.errors import require_choice
+from genbits.errors import require_choice, require_count
 from genbits.logspace import LN2
 from genbits.spaces.trees import gibbs
 from genbits.spaces.trees.calibration import pooled_beta
@@ -72,7 +72,7 @@ class TreeResult:
         if self._posterior:
             source = "the Gibbs posterior of the pooled data"
         else:
-            source = f"the trees of {PERTURBATIONS} noisy copies of the pooled data, so they are good to about 0.05"
+            source = f"the trees of {PERTURBATIONS} noisy copies of the pooled data, a rough guide"
         pairs = len(self.problem.pairs)
         halves = (
             "" if self.problem.unit == "instance" else f" Bits are those of two halves, over {counted(pairs, 'deal')}."
@@ -81,14 +81,17 @@ class TreeResult:
 
     def __str__(self) -> str:
         probabilities = self.tree["probability"]
+        real, sure = round(probabilities.sum()), (probabilities >= SURE).sum()
         return (
-            f"Of the tree's {counted(len(probabilities), 'edge')}, about {probabilities.sum():,.0f} are real, "
-            f"and {(probabilities >= SURE).sum():,} have a probability of {SURE:.0%} or more."
+            f"Of the tree's {counted(len(probabilities), 'edge')}, about {real:,} {'is' if real == 1 else 'are'} real, "
+            f"and {sure:,} {'has' if sure == 1 else 'have'} a probability of {SURE:.0%} or more."
         )
 
     @property
     def capacity_sentence(self) -> str:
         bits = self.curves[self.best].capacity_bits
+        if self.ceiling_bits < 0.05:
+            return "The graph has only this one tree, so there are no bits to find."
         if bits < 0.05:
             return f"None of the tree's {self.ceiling_bits:,.1f} bits would repeat on fresh data."
         return (
@@ -136,6 +139,7 @@ class TreeResult:
         return edge_table(problem.names, problem.graph, tree, rounded[order], weights, ids[order])
 
     def _draws(self, posterior: gibbs.Posterior, count: int, seed: int) -> list[list[tuple[str, str]]]:
+        require_count("count", count)
         rng, names = np.random.default_rng(seed), self.vertices
         ends = (self.problem.graph.ends(posterior.sample(rng)) for _ in range(count))
         return [[(names[a], names[b]) for a, b in zip(u, v, strict=True)] for u, v in ends]

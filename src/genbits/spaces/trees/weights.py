@@ -8,14 +8,14 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from genbits.cells import case_clash, code_key, is_blank, name_key, to_numbers
+from genbits.cells import are_positions, case_clash, code_key, is_blank, is_number, name_key, to_numbers
 from genbits.errors import InputError
 from genbits.spaces.trees.graph import Graph
 from genbits.spaces.trees.instance import Floats
 from genbits.spaces.trees.unions import Ints
 from genbits.wording import counted, listed, quoted
 
-END_NAMES = (("source", "target"), ("from", "to"), ("node1", "node2"))
+END_NAMES = (("source", "target"), ("from", "to"), ("node1", "node2"), ("var1", "var2"))
 MOST_MATRIX_VERTICES = 15_000
 
 
@@ -45,6 +45,7 @@ def kind_of(data: Any) -> str:
     body, names = _square_part(data)
     if body is not None and (names is not None or _looks_symmetric(_numbers(body))):
         return "matrix"
+    data = _without_row_ids(data)
     if 3 <= data.shape[1] <= 4 and not data.iloc[:, :2].duplicated().any():
         first, second = (set(data.iloc[:, j].dropna().tolist()) for j in range(2))
         numbers = np.concatenate([to_numbers(data.iloc[:, j]) for j in range(2)])
@@ -85,8 +86,11 @@ def from_edges(data: Any) -> list[Weights]:
     if hasattr(data, "adj"):
         return _from_networkx(data)
     frame = data if isinstance(data, pd.DataFrame) else pd.DataFrame(data).rename(columns=str)
-    ends = _end_columns(frame) or list(frame.columns[:2])
-    columns = [name for name in frame.columns if name not in ends and _holds_numbers(frame[name])]
+    ends = _end_columns(frame) or list(_without_row_ids(frame).columns[:2])
+    others = _without_row_ids(frame.drop(columns=ends))
+    columns = [name for name in others.columns if _holds_numbers(frame[name])]
+    if any(name_key(name) == "weight" for name in columns):
+        columns = [name for name in columns if "weight" in name_key(name)]
     if len(columns) not in (1, 2):
         raise InputError(
             f"An edge list needs a source, a target and one or two columns of weights, but it has "
@@ -98,6 +102,15 @@ def from_edges(data: Any) -> list[Weights]:
     codes, spellings = pd.factorize(pd.concat([frame[name] for name in ends]))
     names, (place,) = merged_names([[_name(spelling) for spelling in spellings.tolist()]])
     u, v = place[codes].reshape(2, -1)
+    if isinstance(data, pd.DataFrame) and all(map(is_number, columns)) and _is_headless(frame, ends, names):
+        raise InputError("The first row looks like an edge. Put a header above it, such as source,target,first,second.")
+    if len(columns) == 2:
+        smaller, larger = np.sort(np.nanstd(_numbers(frame[columns]).clip(-1e100, 1e100), 0))
+        if larger > 30 * smaller > 0:
+            raise InputError(
+                f"Columns {listed(columns)} differ too much in scale to be two measurements of one weight. "
+                "Put them in the same unit, or --drop one and give a second file."
+            )
     roles = (
         dict.fromkeys(frame.columns, "not used") | dict.fromkeys(ends, "vertices") | dict.fromkeys(columns, "weight")
     )
@@ -137,6 +150,17 @@ def _end_columns(frame: pd.DataFrame) -> list[str]:
     return next(([names[a], names[b]] for a, b in END_NAMES if a in names and b in names), [])
 
 
+def _without_row_ids(frame: pd.DataFrame) -> pd.DataFrame:
+    """Without the row numbers that pandas, R and Gephi write beside an edge list."""
+    usual = {"id", "index", "row", "column1", "unnamed:0", "edgeid"}
+    counters = [n for n in frame.columns if name_key(n) in usual and not frame[n].duplicated().any()]
+    return frame.drop(columns=[n for n in counters if not (to_numbers(frame[n]) % 1 > 0).any()])
+
+
+def _is_headless(frame: pd.DataFrame, ends: list[str], names: list[str]) -> bool:
+    return not are_positions(list(frame.columns)) and bool(set(ends) & set(names))
+
+
 def _holds_numbers(cells: pd.Series) -> bool:
     return bool(2 * (~np.isnan(to_numbers(cells))).sum() > (~is_blank(cells)).sum())
 
@@ -156,6 +180,8 @@ def _square_part(frame: pd.DataFrame) -> tuple[pd.DataFrame | None, Ints | None]
     rows, columns = frame.shape
     if columns not in (rows, rows + 1):
         return None, None
+    if columns > rows and _holds_numbers(frame.iloc[:, 0]) and not _holds_numbers(frame.iloc[:, -1]):
+        frame = frame[[frame.columns[-1], *frame.columns[:-1]]]
     body, row_names = (frame, frame.index) if columns == rows else (frame.iloc[:, 1:], frame.iloc[:, 0])
     order = None
     if frame.index.name != "row" or columns > rows:
