@@ -94,9 +94,8 @@ class TreeResult:
             return "The graph has only this one tree, so there are no bits to find."
         if bits < 0.05:
             return f"None of the tree's {self.ceiling_bits:,.1f} bits would repeat on fresh data."
-        return (
-            f"Of its {self.ceiling_bits:,.1f} bits, {bits:,.1f} would repeat on fresh data; {self.best} gets the most."
-        )
+        repeat = f"{bits:,.1f} would repeat on fresh data by {self.best}, the best algorithm tried"
+        return f"Of its {self.ceiling_bits:,.1f} bits, {repeat}."
 
     def share_within(self, groups: Mapping[str, str]) -> float:
         """The share of the tree's edges that join two vertices of one group."""
