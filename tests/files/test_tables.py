@@ -185,6 +185,11 @@ def test_no_row_of_data_is_mistaken_for_furniture(tmp_path):
     assert "row 3" in read_table(write(tmp_path, "a,b\n1,2\n,\n3,4\n")).notes[0]
 
 
+def test_numbers_as_names_or_as_the_first_row(tmp_path):
+    assert len(read_table(write(tmp_path, "0,1,2\n5,6,7\n8,9,4\n")).data) == 2
+    assert len(read_table(write(tmp_path, "0,1,2\n1,0,3\n2,3,0\n")).data) == 3
+
+
 def test_a_parquet_index_is_one_column(tmp_path):
     for drop in (True, False):
         CLEAN.set_index("town", drop=drop).to_parquet(tmp_path / "table.parquet")

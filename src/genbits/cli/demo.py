@@ -17,7 +17,7 @@ def demo(
     as_json: options.Json = False,
     seed: options.Seed = 0,
 ) -> None:
-    """Certify a classifier, and find a tree's real edges, on bundled data."""
+    """Show a certified classifier and a tree, on bundled data."""
     from genbits.classify.estimator import BottleneckClassifier
     from genbits.files.output import check_outputs, write_atomically
     from genbits.report.pages import html_report

@@ -144,7 +144,7 @@ def _table(lines: Iterator[Line], notes: list[str]) -> pd.DataFrame:
     header_number, header = head[start]
     if start:
         notes.append(f"Took row {header_number} as the header, and left out the {counted(start, 'row')} above it.")
-    if start == 0 and _is_data(header, len(head)):
+    if start == 0 and _is_data(header, [cells[0] for _, cells in head]):
         notes.append("The first row holds numbers, so the table was read as having no header.")
         start, header_number, header = -1, 0, [f"column {j + 1}" for j in range(len(header))]
     if head[start + 1 :] and all(_filled_width(cells) == len(header) + 1 for _, cells in head[start + 1 :]):
@@ -206,11 +206,11 @@ def _header_position(rows: list[list[str]]) -> int:
     return first
 
 
-def _is_data(first: list[str], rows: int) -> bool:
-    """Numbers can be names, but then they differ, and are whole or in order. A square of numbers has no header."""
+def _is_data(first: list[str], first_column: list[str]) -> bool:
+    """Numbers can be names, but then they differ, and are whole or in order. A symmetric square has no header."""
     if len(first) < 2 or not all(map(_NUMERIC.fullmatch, first)):
         return False
-    if rows == len(first) or len(set(first)) < len(first):
+    if first == first_column or len(set(first)) < len(first):
         return True
     values = pd.to_numeric(pd.Series(first).str.replace(",", "."), errors="coerce")
     return bool((values % 1 != 0).any()) and not (values.is_monotonic_increasing or values.is_monotonic_decreasing)
