@@ -83,8 +83,10 @@ def with_numbers(
     def column_mark(found: _Readings) -> DecimalMark | None:
         if found.marks:
             return next(iter(found.marks)) if len(found.marks) == 1 else None
-        if table_mark or separator == ";":
-            return table_mark or expected
+        if table_mark or (shown and separator not in ("", ",")):
+            return table_mark
+        if separator == ";":
+            return "comma" if expected == "comma" else None
         habitual = separator in ("", ",") or not any("," in cell for cell in found.cells)
         return "point" if habitual and expected != "comma" else None
 

@@ -185,6 +185,12 @@ def test_no_row_of_data_is_mistaken_for_furniture(tmp_path):
     assert "row 3" in read_table(write(tmp_path, "a,b\n1,2\n,\n3,4\n")).notes[0]
 
 
+@pytest.mark.parametrize("content", ["a;b;c\n3.475;40,6;9.23\n", "a;b\n3.475;x\n"])
+def test_an_earlier_tables_point_settles_nothing_among_semicolons(tmp_path, content):
+    with pytest.raises(InputError, match="--decimal"):
+        read_table(write(tmp_path, content), expected_mark="point")
+
+
 def test_numbers_as_names_or_as_the_first_row(tmp_path):
     assert len(read_table(write(tmp_path, "0,1,2\n5,6,7\n8,9,4\n")).data) == 2
     assert len(read_table(write(tmp_path, "0,1,2\n1,0,3\n2,3,0\n")).data) == 3
