@@ -39,6 +39,11 @@ def tidy(cell: object) -> str:
     return " ".join(unicodedata.normalize("NFKC", str(cell)).replace("\0", "").split())
 
 
+def as_text(cell: object) -> str:
+    """A name or label as it was typed: a column of floats gives 7, not 7.0."""
+    return repr(float(cell)).removesuffix(".0") if isinstance(cell, float) else str(cell).strip()
+
+
 def is_number(cell: object) -> bool:
     return bool(_NUMBER.fullmatch(tidy(cell)))
 
@@ -74,6 +79,13 @@ def name_key(name: object) -> str:
 def are_positions(names: Sequence[str]) -> bool:
     """Whether these are the names that pandas gives to columns that have none."""
     return all(name == str(position) for position, name in enumerate(names))
+
+
+def with_text_names(frame: pd.DataFrame) -> pd.DataFrame:
+    frame = frame.set_axis([str(name) for name in frame.columns], axis=1)
+    if frame.columns.has_duplicates:
+        raise InputError(f"Several columns are named {listed(frame.columns[frame.columns.duplicated()])}. Rename them.")
+    return frame
 
 
 class Names:
@@ -116,6 +128,11 @@ def is_blank(cells: pd.Series, words: frozenset[str] = NO_NUMBER_WORDS) -> NDArr
     if cells.dtype.kind in "biufMm":
         return cells.isna().to_numpy()
     return convert(cells, lambda cell: tidy(cell).casefold() in words, True, bool)
+
+
+def is_empty(cells: pd.Series) -> NDArray[np.bool_]:
+    """For columns of names, where NA may be somebody."""
+    return is_blank(cells, frozenset([""]))
 
 
 def to_numbers(cells: pd.Series) -> NDArray[np.float64]:

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 
-from genbits.cells import is_blank, key
+from genbits.cells import is_empty, key
 from genbits.errors import InputError
 from genbits.wording import quoted
 
@@ -23,7 +23,7 @@ def group_codes(groups: ArrayLike, rows: int) -> Codes:
     series = as_column(groups, "groups")
     if len(series) != rows:
         raise InputError(f"There are {rows:,} rows but {len(series):,} groups. Give one group a row.")
-    if (blank := is_blank(series, frozenset([""]))).any():
+    if (blank := is_empty(series)).any():
         raise InputError(f"Row {int(blank.argmax()) + 1} has no group. Fill it in, or leave that row out.")
     # Two spellings of one subject must not land on both sides; merging two subjects is only cautious.
     codes, distinct = pd.factorize(series)

@@ -11,10 +11,10 @@ from numpy.typing import NDArray
 from scipy import sparse
 from sklearn.utils import check_array
 
-from genbits.cells import Names, are_positions
+from genbits.cells import Names, are_positions, with_text_names
 from genbits.errors import InputError
 from genbits.numerals import with_numbers
-from genbits.wording import listed, quoted
+from genbits.wording import quoted
 
 Rows: TypeAlias = pd.DataFrame | NDArray[Any]
 
@@ -35,9 +35,7 @@ def as_rows(X: Any) -> Rows:
         if array.ndim != 2:
             raise InputError("An array with more than two axes must hold numbers. Convert it with astype(float).")
         X = pd.DataFrame(array).infer_objects()
-    frame = X.set_axis([str(name) for name in X.columns], axis=1)
-    if frame.columns.has_duplicates:
-        raise InputError(f"Several columns are named {listed(frame.columns[frame.columns.duplicated()])}. Rename them.")
+    frame = with_text_names(X)
     if all_numbers(frame):
         return frame
     categories = [name for name, dtype in frame.dtypes.items() if isinstance(dtype, pd.CategoricalDtype)]

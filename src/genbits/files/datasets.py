@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from genbits.cells import is_blank
+from genbits.cells import is_empty
 from genbits.errors import InputError, require_count
 from genbits.files.arrays import Arrays
 from genbits.files.images import find_images, read_images, visible
@@ -210,7 +210,7 @@ def _without_unlabelled(data: Dataset) -> Dataset:
     require_classes(data.y)
     labelled = data.y.notna().to_numpy()
     groups = None if data.groups is None else data.groups[labelled]
-    if groups is not None and (blank := is_blank(groups, frozenset([""]))).any():
+    if groups is not None and (blank := is_empty(groups)).any():
         raise InputError(
             f"Row {groups.index[blank.argmax()]} has nothing in the group column {quoted(groups.name)}. "
             "Fill it in, or remove the row."

@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 import numpy as np
 import pandas as pd
 
-from genbits.cells import MISSING_WORDS, case_clash, code_key, convert, is_number, key, tidy
+from genbits.cells import MISSING_WORDS, as_text, case_clash, code_key, convert, is_number, key, tidy
 from genbits.errors import InputError, require_choice
 from genbits.wording import listed, quoted
 
@@ -50,7 +50,7 @@ def unified(columns: list[pd.Series], case: str | None, na: str | None) -> tuple
     notes = [f"Read {listed(merged)} as other spellings of {listed(spelled[text] for text in merged)}."]
 
     def relabelled(column: pd.Series) -> pd.Series:
-        names = convert(column, lambda cell: spelled.get(_text(cell)), None, object)
+        names = convert(column, lambda cell: spelled.get(as_text(cell)), None, object)
         return pd.Series(names, column.index, object, column.name)
 
     return [relabelled(column) for column in columns], notes if merged else []
@@ -68,14 +68,10 @@ def require_classes(labels: pd.Series) -> None:
         )
 
 
-def _text(cell: object) -> str:
-    return repr(cell).removesuffix(".0") if type(cell) is float else str(cell).strip()
-
-
 def _counts(column: pd.Series) -> Counter[str]:
     counts: Counter[str] = Counter()
     for cell, rows in column.value_counts(sort=False).items():
-        counts[_text(cell)] += rows
+        counts[as_text(cell)] += rows
     return +counts
 
 

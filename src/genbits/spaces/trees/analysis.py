@@ -11,6 +11,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
+from genbits.cells import with_text_names
 from genbits.errors import InputError, require_choice, require_count
 from genbits.groups import group_codes, unit_of
 from genbits.numerals import with_numbers
@@ -77,14 +78,15 @@ def spanning_tree(
     for name, count in (("deals", deals), ("jobs", jobs)):
         require_count(name, 1 if count is None else count, low=1, high=1000)
     given = [_tidied(data) for data in (first, second) if data is not None]
-    kinds = {input or weights.kind_of(data) for data in given}
-    if "observations" in kinds and len(kinds) > 1:
+    kinds = [input or weights.kind_of(data) for data in given]
+    observed = "observations" in kinds
+    if observed and len(set(kinds)) > 1:
         raise InputError("One instance looks like observations and the other does not. Give two of a kind, or --input.")
-    if groups is not None and (kinds != {"observations"} or second is not None):
+    if groups is not None and (not observed or second is not None):
         raise InputError("Groups serve to split one table of observations in two. Leave out --group.")
 
     shared, described = None, []
-    if kinds == {"observations"}:
+    if observed:
         if direction:
             raise InputError(
                 f"These look like observations, whose correlations need no --{direction}. "
@@ -106,7 +108,7 @@ def spanning_tree(
             whole, shared = problem.from_two(one, other, similarity=False)
             whole, shared = (p and replace(p, as_weights=problem.correlations) for p in (whole, shared))  # type: ignore[assignment]
     else:
-        instances = [one for data in given for one in _weights(data, input or weights.kind_of(data))]
+        instances = [one for data, kind in zip(given, kinds, strict=True) for one in _weights(data, kind)]
         if len(instances) != 2:
             raise InputError(
                 "One set of weights says nothing about its noise. Give a second measurement of the same graph "
@@ -165,13 +167,8 @@ def _analysed(case: Problem, algorithms: Sequence[str] | None, seed: int, jobs: 
 
 def _tidied(data: Any) -> Any:
     if isinstance(data, pd.DataFrame):
-        frame = data.set_axis([str(name) for name in data.columns], axis=1)
-        if frame.columns.has_duplicates:
-            raise InputError(
-                f"Several columns are named {listed(frame.columns[frame.columns.duplicated()])}. Rename them."
-            )
-        return frame
-    if hasattr(data, "adj") or hasattr(data, "tocoo"):
+        return with_text_names(data)
+    if weights.is_network(data):
         return data
     array = np.asarray(data)
     if array.ndim not in (1, 2) or array.dtype.kind not in "biuf":
@@ -180,13 +177,13 @@ def _tidied(data: Any) -> Any:
 
 
 def _frame(data: Any) -> pd.DataFrame:
-    if hasattr(data, "adj") or hasattr(data, "tocoo"):
+    if weights.is_network(data):
         raise InputError("Observations must be a DataFrame or a dense array. For a sparse one, use toarray().")
     return with_numbers(data)[0] if isinstance(data, pd.DataFrame) else pd.DataFrame(data).rename(columns=str)
 
 
 def _weights(data: Any, kind: str) -> list[Weights]:
-    return weights.from_edges(data) if kind == "edges" or hasattr(data, "adj") else [weights.from_matrix(data)]
+    return weights.from_edges(data) if kind == "edges" or weights.is_network(data) else [weights.from_matrix(data)]
 
 
 def _correlations(table: Observations, method: str, absolute: bool) -> Weights:

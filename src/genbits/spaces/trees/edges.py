@@ -6,7 +6,7 @@ import pandas as pd
 from genbits.spaces.trees.graph import Graph
 from genbits.spaces.trees.instance import Floats, Instance
 from genbits.spaces.trees.jit import kernel
-from genbits.spaces.trees.unions import Ints, find, joined
+from genbits.spaces.trees.unions import Ints, find, incidence, joined
 
 LEAST_PROBABILITY = 0.001
 PERTURBATIONS = 100
@@ -63,10 +63,7 @@ def edge_table(
 @kernel
 def rooted(vertices: int, u: Ints, v: Ints, roots: Ints) -> tuple[Ints, Ints, Ints]:
     """A forest's vertices breadth first from the first of `roots` in each part, their parents and parent edges."""
-    first, following = np.full(vertices, -1), np.empty(2 * len(u), np.int64)
-    for slot in range(2 * len(u)):
-        end = v[slot // 2] if slot % 2 else u[slot // 2]
-        following[slot], first[end] = first[end], slot
+    first, following = incidence(vertices, u, v)
     order, parent, via, done, size = np.empty(vertices, np.int64), np.full(vertices, -1), np.full(vertices, -1), 0, 0
     for root in roots:
         if parent[root] < 0:

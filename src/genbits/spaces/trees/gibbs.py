@@ -22,12 +22,16 @@ NEGLIGIBLE = 50.0
 _WIDEST_SPAN = 600.0
 
 
+def require_size(vertices: int) -> None:
+    if vertices > MOST_VERTICES:
+        raise InputError(f"The Gibbs posterior takes at most {MOST_VERTICES:,} vertices, not {vertices:,}.")
+
+
 class Gibbs:
     """One instance's posteriors. Work that does not depend on beta is done once."""
 
     def __init__(self, instance: Instance) -> None:
-        if (vertices := instance.graph.vertices) > MOST_VERTICES:
-            raise InputError(f"The Gibbs posterior takes at most {MOST_VERTICES:,} vertices, not {vertices:,}.")
+        require_size(vertices := instance.graph.vertices)
         self.instance, self.excess = instance, instance.excess()
         # Vertices go in the reverse of Prim's order, so a graph that is nearly a tree loses its leaves first.
         u, v = (vertices - 1 - instance.position[end] for end in instance.graph.ends())

@@ -21,7 +21,7 @@ class Growth:
 
     def __init__(self, instance: Instance, edges: Ints, taken: Ints) -> None:
         self.instance, self.graph, self.edges, self.taken = instance, instance.graph, edges, taken
-        self.steps = self.graph.tree_edges
+        self.first_step, self.steps = 0, self.graph.tree_edges
 
     @cached_property
     def rewards(self) -> Ints:

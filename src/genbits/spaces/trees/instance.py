@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from genbits.errors import InputError
 from genbits.spaces.trees.graph import Graph, Ints, complete_id
 from genbits.spaces.trees.jit import kernel
+from genbits.spaces.trees.unions import incidence
 
 Floats = NDArray[np.float64]
 
@@ -86,10 +87,7 @@ def _prim_complete(vertices: int, costs: Floats, root: int) -> tuple[Ints, Float
 
 @kernel
 def _prim_listed(vertices: int, u: Ints, v: Ints, costs: Floats, root: int) -> tuple[Ints, Floats, Ints]:
-    first, following = np.full(vertices, -1), np.empty(2 * len(u), np.int64)
-    for slot in range(2 * len(u)):
-        end = v[slot // 2] if slot % 2 else u[slot // 2]
-        following[slot], first[end] = first[end], slot
+    first, following = incidence(vertices, u, v)
     order, keys, via = np.empty(vertices, np.int64), np.empty(vertices), np.empty(vertices, np.int64)
     best, step = np.full(vertices, math.inf), 0
     for offset in range(vertices):

@@ -114,7 +114,7 @@ def _ranks(values: Floats) -> Floats:
 def _role(name: str, cells: pd.Series, every_column: bool) -> str:
     numbers = to_numbers(cells)
     strays = np.isnan(numbers) & ~is_blank(cells)
-    if not every_column and describes_rows(name, numbers):
+    if not every_column and _describes_rows(name, numbers):
         return f"not used ({_ABOUT_ROWS})"
     if strays.sum() > (~np.isnan(numbers)).sum():
         return "not used (not numbers)"
@@ -130,7 +130,7 @@ def _words(name: str) -> list[str]:
     return re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).casefold()) or [""]
 
 
-def describes_rows(name: str, numbers: Floats) -> bool:
+def _describes_rows(name: str, numbers: Floats) -> bool:
     """Whether a column is a row counter, an id, a time or a replicate's number, rather than a measurement."""
     words, whole = _words(name), not (np.floor(numbers) < numbers).any()
     if len(numbers) >= FEWEST_ROWS and (np.diff(numbers) == 1).all():

@@ -104,7 +104,9 @@ class TreeResult:
 
     def sample(self, count: int = 1, seed: int = 0) -> list[list[tuple[str, str]]]:
         """Exact draws from the posterior behind the edges' probabilities."""
-        return self._draws(self._posterior or gibbs.Gibbs(self._pooled).at(0), count, seed)
+        gibbs.require_size(len(self.vertices))
+        assert self._posterior is not None
+        return self._draws(self._posterior, count, seed)
 
     def approximate_trees(self, algorithm: str, step: int | None = None) -> "TreeSet":
         """The trees that the algorithm still allows on the pooled data, by default at its best step."""

@@ -50,7 +50,7 @@ class _Pair:
 
     def __init__(self, first: Any, second: Any) -> None:
         self.first, self.second, self.graph = first, second, first.graph
-        self.start = max(getattr(run, "first_step", 0) for run in (first, second))
+        self.start = max(first.first_step, second.first_step)
         self.known: dict[tuple[float, float], tuple[float, float]] = {}
 
     def states(self, step: int) -> tuple[float, float]:

@@ -26,3 +26,13 @@ def joined(vertices: int, u: Ints, v: Ints) -> tuple[Ints, NDArray[np.bool_]]:
     for vertex in range(vertices):
         parent[vertex] = parent[parent[vertex]]
     return parent, joins
+
+
+@kernel
+def incidence(vertices: int, u: Ints, v: Ints) -> tuple[Ints, Ints]:
+    """Each vertex's edges as a chain of slots, two an edge: its first slot, and each slot's next or -1."""
+    first, following = np.full(vertices, -1), np.empty(2 * len(u), np.int64)
+    for slot in range(2 * len(u)):
+        end = v[slot // 2] if slot % 2 else u[slot // 2]
+        following[slot], first[end] = first[end], slot
+    return first, following

@@ -1,14 +1,23 @@
 """Weights on named edges, from a matrix, an edge list, a sparse matrix or a networkx graph."""
 
 import math
-import sys
 from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from genbits.cells import are_positions, case_clash, code_key, is_blank, is_number, name_key, to_numbers
+from genbits.cells import (
+    are_positions,
+    as_text,
+    case_clash,
+    code_key,
+    is_blank,
+    is_empty,
+    is_number,
+    name_key,
+    to_numbers,
+)
 from genbits.errors import InputError
 from genbits.spaces.trees.graph import Graph
 from genbits.spaces.trees.instance import Floats
@@ -32,7 +41,7 @@ class Weights:
 
 
 def kind_of(data: Any) -> str:
-    if _is_sparse(data) or hasattr(data, "adj"):
+    if is_network(data):
         return "edges"
     if not isinstance(data, pd.DataFrame):
         return (
@@ -59,8 +68,6 @@ def kind_of(data: Any) -> str:
 
 def from_matrix(data: Any) -> Weights:
     names = None
-    if _is_sparse(data):
-        return from_edges(data)[0]
     if isinstance(data, pd.DataFrame):
         body, row_order = _square_part(data)
         if body is None:
@@ -77,7 +84,7 @@ def from_matrix(data: Any) -> Weights:
 
 def from_edges(data: Any) -> list[Weights]:
     """One instance for each column of weights."""
-    if _is_sparse(data):
+    if hasattr(data, "tocoo"):
         if data.shape[0] != data.shape[1]:
             raise InputError(f"A sparse matrix must be square, not {data.shape}. For observations, use toarray().")
         entries = data.tocoo(copy=True)
@@ -97,15 +104,16 @@ def from_edges(data: Any) -> list[Weights]:
             f"{listed(columns) or 'none'}. Add them, or choose with --drop."
         )
     for name in ends:
-        if (blank := is_blank(frame[name], frozenset([""]))).any():
+        if (blank := is_empty(frame[name])).any():
             raise InputError(f"Row {frame.index[blank.argmax()]} has no {quoted(name)}. Fill it in, or remove the row.")
     codes, spellings = pd.factorize(pd.concat([frame[name] for name in ends]))
-    names, (place,) = merged_names([[_name(spelling) for spelling in spellings.tolist()]])
+    names, (place,) = merged_names([[as_text(spelling) for spelling in spellings.tolist()]])
     u, v = place[codes].reshape(2, -1)
     if isinstance(data, pd.DataFrame) and all(map(is_number, columns)) and _is_headless(frame, ends, names):
         raise InputError("The first row looks like an edge. Put a header above it, such as source,target,first,second.")
+    values = _numbers(frame[columns])
     if len(columns) == 2:
-        smaller, larger = np.sort(np.nanstd(_numbers(frame[columns]).clip(-1e100, 1e100), 0))
+        smaller, larger = np.sort(np.nanstd(values.clip(-1e100, 1e100), 0))
         if larger > 30 * smaller > 0:
             raise InputError(
                 f"Columns {listed(columns)} differ too much in scale to be two measurements of one weight. "
@@ -114,7 +122,7 @@ def from_edges(data: Any) -> list[Weights]:
     roles = (
         dict.fromkeys(frame.columns, "not used") | dict.fromkeys(ends, "vertices") | dict.fromkeys(columns, "weight")
     )
-    return [replace(_listed(names, u, v, _numbers(frame[[name]])[:, 0], name), roles=roles) for name in columns]
+    return [replace(_listed(names, u, v, values[:, j], name), roles=roles) for j, name in enumerate(columns)]
 
 
 def merged_names(lists: list[list[str]]) -> tuple[list[str], list[Ints]]:
@@ -137,12 +145,9 @@ def require_dense_size(vertices: int) -> None:
         )
 
 
-def _name(cell: object) -> str:
-    return repr(cell).removesuffix(".0") if isinstance(cell, float) else str(cell).strip()
-
-
-def _is_sparse(data: Any) -> bool:
-    return "scipy.sparse" in sys.modules and sys.modules["scipy.sparse"].issparse(data)
+def is_network(data: Any) -> bool:
+    """Whether this is a networkx graph or a scipy sparse matrix, without loading either library."""
+    return hasattr(data, "adj") or hasattr(data, "tocoo")
 
 
 def _end_columns(frame: pd.DataFrame) -> list[str]:
@@ -185,7 +190,7 @@ def _square_part(frame: pd.DataFrame) -> tuple[pd.DataFrame | None, Ints | None]
     body, row_names = (frame, frame.index) if columns == rows else (frame.iloc[:, 1:], frame.iloc[:, 0])
     order = None
     if frame.index.name != "row" or columns > rows:
-        _, (of_rows, of_columns) = merged_names([list(map(_name, row_names.tolist())), list(body.columns)])
+        _, (of_rows, of_columns) = merged_names([list(map(as_text, row_names.tolist())), list(body.columns)])
         if sorted(of_rows) == sorted(of_columns) == list(range(rows)) and not isinstance(row_names, pd.RangeIndex):
             order = np.argsort(of_rows)[of_columns]
     if columns > rows and order is None and not (np.diff(to_numbers(row_names)) == 1).all():
