@@ -25,7 +25,7 @@ def styled() -> AbstractContextManager[None]:
 
 
 def new_axes(xlabel: str, ylabel: str) -> Axes:
-    axes = Figure(figsize=(4.8, 3.4)).add_axes((0.16, 0.15, 0.8, 0.81))
+    axes = Figure(figsize=(4.8, 3.4)).add_axes((0.2, 0.15, 0.76, 0.81))
     axes.set(xlabel=xlabel, ylabel=ylabel)
     return axes
 
