@@ -1,42 +1,12 @@
 """The pages, as a real browser shows them."""
 
-import os
-import shutil
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
-import pytest
-from playwright.sync_api import sync_playwright
+from browsing import HOSTILE, opened
 
 from genbits.wording import percent_up
-
-BROWSERS = [os.environ.get("GENBITS_BROWSER", ""), "chromium", "chromium-browser", "google-chrome"]
-HOSTILE = "<img src=x onerror=alert(1)></td>$\\frac$"
-
-
-@pytest.fixture(scope="module")
-def browser():
-    path = next(filter(None, map(shutil.which, BROWSERS)), None)
-    if path is None:
-        (pytest.fail if os.environ.get("CI") else pytest.skip)("needs Chromium on PATH or in GENBITS_BROWSER")
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=path)
-
-
-def opened(browser, file):
-    """Open the page, and check that it is self-contained, whole, and fits a laptop and a phone."""
-    page, requests, complaints = browser.new_page(), [], []
-    page.on("request", lambda request: requests.append(request.url))
-    page.on("console", lambda message: complaints.append(message.text))
-    page.goto(Path(file).resolve().as_uri())
-    assert [url for url in requests if not url.startswith("data:")] == [page.url]
-    assert not complaints
-    assert page.evaluate("[...document.images].every(image => image.naturalWidth > 0)")
-    for width in (1280, 375):
-        page.set_viewport_size({"width": width, "height": 800})
-        assert page.evaluate("document.documentElement.scrollWidth") <= width
-    return page
 
 
 def test_the_demos_page(cli, browser):

@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING
 import numpy as np
 from numpy.typing import NDArray
 
+from genbits.spaces.jit import finite_kernel, kernel
 from genbits.spaces.trees.elimination import eliminate
-from genbits.spaces.trees.jit import finite_kernel, kernel
 from genbits.spaces.trees.unions import Ints, find
 
 if TYPE_CHECKING:

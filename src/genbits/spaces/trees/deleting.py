@@ -9,10 +9,10 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
+from genbits.spaces.jit import finite_kernel
 from genbits.spaces.trees.counting import LogCount
 from genbits.spaces.trees.graph import Graph, Ints
 from genbits.spaces.trees.instance import Floats, Instance
-from genbits.spaces.trees.jit import finite_kernel
 from genbits.spaces.trees.optimal import OptimalForests, optimal_forests
 from genbits.spaces.trees.unions import joined
 

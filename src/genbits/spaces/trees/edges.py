@@ -3,9 +3,9 @@
 import numpy as np
 import pandas as pd
 
+from genbits.spaces.jit import kernel
 from genbits.spaces.trees.graph import Graph
 from genbits.spaces.trees.instance import Floats, Instance
-from genbits.spaces.trees.jit import kernel
 from genbits.spaces.trees.unions import Ints, find, incidence, joined
 
 LEAST_PROBABILITY = 0.001

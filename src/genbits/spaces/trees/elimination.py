@@ -10,7 +10,7 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
-from genbits.spaces.trees.jit import finite_kernel, kernel
+from genbits.spaces.jit import finite_kernel, kernel
 
 Floats = NDArray[np.float64]
 

@@ -7,8 +7,8 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
+from genbits.spaces.jit import kernel
 from genbits.spaces.trees.counting import LogCount, log_trees
-from genbits.spaces.trees.jit import kernel
 from genbits.spaces.trees.unions import Ints, joined
 
 

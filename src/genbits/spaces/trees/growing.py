@@ -8,10 +8,10 @@ from functools import cached_property
 
 import numpy as np
 
+from genbits.spaces.jit import kernel
 from genbits.spaces.trees.counting import MOST_EXACT_VERTICES, LogCount
 from genbits.spaces.trees.graph import Graph, Ints
 from genbits.spaces.trees.instance import Floats, Instance
-from genbits.spaces.trees.jit import kernel
 from genbits.spaces.trees.optimal import OptimalForests, optimal_forests
 from genbits.spaces.trees.unions import find, joined
 

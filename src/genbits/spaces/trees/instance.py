@@ -8,8 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from genbits.errors import InputError
+from genbits.spaces.jit import kernel
 from genbits.spaces.trees.graph import Graph, Ints, complete_id
-from genbits.spaces.trees.jit import kernel
 from genbits.spaces.trees.unions import incidence
 
 Floats = NDArray[np.float64]

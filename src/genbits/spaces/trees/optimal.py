@@ -8,9 +8,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from genbits.spaces.jit import kernel
 from genbits.spaces.trees.counting import LogCount, log_trees
 from genbits.spaces.trees.graph import Graph, Ints
-from genbits.spaces.trees.jit import kernel
 from genbits.spaces.trees.unions import find
 
 

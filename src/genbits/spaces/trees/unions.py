@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from genbits.spaces.trees.jit import kernel
+from genbits.spaces.jit import kernel
 
 Ints = NDArray[np.int64]
 
