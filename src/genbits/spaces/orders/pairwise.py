@@ -1,0 +1,166 @@
+"""Reads a table with a row for each comparison."""
+
+import re
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+
+from genbits.agreement.curve import Floats
+from genbits.agreement.halves import Positions
+from genbits.cells import as_text, convert, is_blank, is_number, key, name_key
+from genbits.errors import InputError
+from genbits.spaces.orders.columns import best_end
+from genbits.spaces.orders.comparisons import Comparisons
+from genbits.spaces.orders.names import item_codes, words
+from genbits.spaces.orders.sheet import Sheet, refuse_first
+from genbits.wording import listed, quoted
+
+_ENDS = (("left", "right"), ("home", "away"), ("a", "b"), ("1", "2"), ("x", "y"), ("winner", "loser"))
+_NOUNS = ("", "model", "team", "player", "item", "name", "system", "option")
+SIDES = (
+    *dict.fromkeys(
+        pair
+        for one, other in _ENDS
+        for noun in _NOUNS
+        for pair in ((noun + one, noun + other), (one + noun, other + noun))
+    ),
+    ("white", "black"),
+    ("home", "visitor"),
+    ("chosen", "rejected"),
+    ("first", "second"),
+)
+"""The usual names of the two sides' columns, the likeliest first."""
+OUTCOMES = ("winner", "result", "outcome", "verdict", "preference", "ftr")
+_DECIDED = ("winner", "chosen")
+_TIES = r"(tied?|drawn?|equal|both|neither|same|=|1/2-1/2|1\u20442-1\u20442)[\W_]*((both)?[\W_]*(bad|good)\)?)?"
+_SCORE_WORDS = {"score", "scores", "goals", "points", "pts", "runs", "winner", "wins"}
+_NEUTRAL = ("neutral", "neutralground", "neutralsite", "neutralvenue", "isneutral")
+
+
+def side_columns(sheet: Sheet) -> tuple[str, str] | None:
+    layout = sheet.layout
+    if (layout.left is None) != (layout.right is None):
+        raise InputError("Name both sides' columns, with --left and --right.")
+    if layout.left is not None and layout.right is not None:
+        return layout.left, layout.right
+    columns = {re.sub("[.-]", "", name_key(name)): name for name in sheet.free}
+    outcome = layout.input or layout.winner or layout.scores or columns.keys() & set(OUTCOMES)
+    for one, other in SIDES:
+        if one in columns and other in columns:
+            sides = columns[one], columns[other]
+            # Columns of numbers, or of first and second choices, are sides only beside an outcome.
+            unclear = one in ("1", "first") or sheet.frame[sides[0]].head(100).map(is_number).any()
+            if outcome or not unclear or _is_decided(*sides) or _score_columns(sheet, *sides):
+                return sides
+    return None
+
+
+def read_comparisons(sheet: Sheet, groups: Positions | None, first_unit: int) -> Comparisons:
+    if (sides := side_columns(sheet)) is None:
+        raise InputError(f"Name the sides' columns with --left and --right. The columns are {listed(sheet.free, 25)}.")
+    left, right = sheet.take(sides[0], "left"), sheet.take(sides[1], "right")
+    names, codes = sheet.items(pd.concat([left, right]))
+    ours, theirs = codes.reshape(2, -1)
+    outcomes = _outcomes(sheet, (str(left.name), str(right.name)), names, ours, theirs)
+    at_home, played = _at_home(sheet), ~np.isnan(outcomes)
+    for cells, items in ((left, ours), (right, theirs)):
+        refuse_first(cells, played & (items < 0), "names no item. Fill it in, or remove the row")
+    sheet.leave_out(~played, "with no result")
+    sheet.leave_out(played & (ours == theirs), "in which an item meets itself")
+    times = sheet.repeats(("count", "frequency")) * (played & (ours != theirs))
+    rows = sheet.rows = np.repeat(np.arange(len(left)), times)
+    if not len(rows):
+        raise InputError("No row has a result between two different items. Check the columns.")
+    if at_home.any() and (outcomes[rows] > 0).all():
+        raise InputError("The left side never loses, so it is no home side. Leave out --advantage.")
+    units = first_unit + np.arange(len(rows)) if groups is None else groups[rows]
+    return Comparisons.of(names, ours[rows], theirs[rows], outcomes[rows], at_home[rows], units, groups is not None)
+
+
+def _outcomes(sheet: Sheet, sides: tuple[str, str], names: list[str], ours: Positions, theirs: Positions) -> Floats:
+    """NaN where a row has no result."""
+    layout, decided = sheet.layout, _is_decided(*sides)
+    if layout.winner and layout.scores:
+        raise InputError("Give either --winner or --scores, not both.")
+    winner = None if layout.scores else layout.winner or sheet.usual(OUTCOMES, "winner")
+    if layout.scores or not (winner or decided):
+        return _by_scores(sheet, sides)
+    if layout.best:
+        raise InputError("--best says which scores win, but this table names its winners. Leave it out.")
+    if winner is None:
+        tie = sheet.usual(("tie", "tied", "draw", "istie", "isdraw"), "drop")
+        return np.ones(len(ours)) if tie is None else 1 - sheet.flags(tie, "tie") / 2
+    if decided and not layout.winner:
+        raise InputError(
+            f"{quoted(sides[0])} names the winner, but {quoted(winner)} may too. If it does not, --drop it. "
+            "If it does, pass it as --winner."
+        )
+    return _verdicts(sheet.take(winner, "winner"), sides, names, ours, theirs)
+
+
+def _by_scores(sheet: Sheet, sides: tuple[str, str]) -> Floats:
+    if (columns := sheet.layout.scores or _score_columns(sheet, *sides)) is None:
+        raise InputError(
+            "Say who won: --winner names a column of verdicts, and --scores LEFT,RIGHT two columns of scores. "
+            f"The other columns are {listed(sheet.free, 25) or 'none'}."
+        )
+    if _score_columns(sheet, *sides[::-1]) == tuple(columns):
+        raise InputError(f"--scores takes the score of {quoted(sides[0])} first. Swap its two columns.")
+    lead = sheet.numbers(columns[0], "left score", "scores") - sheet.numbers(columns[1], "right score", "scores")
+    if (sheet.layout.best or best_end(columns)) == "low":
+        lead, sheet.direction = -lead, "the lower score wins"
+    return (1 + np.sign(lead)) / 2
+
+
+def _verdicts(cells: pd.Series, sides: Sequence[str], names: list[str], ours: Positions, theirs: Positions) -> Floats:
+    """A column names either the winning items or the winning sides. One way must explain every row."""
+    _, codes = item_codes(pd.concat([pd.Series(names, dtype=object), cells.astype(object)]))
+    known, named = codes[: len(names)], codes[len(names) :]
+    by_name = np.select([named < 0, named == known[ours], named == known[theirs]], [np.nan, 1, 0], np.nan)
+    meanings = _side_words(*sides)
+    by_side = convert(cells, lambda cell: meanings.get(name_key(key(cell)), np.nan), np.nan, float)
+    tied = convert(cells, lambda cell: bool(re.fullmatch(_TIES, key(as_text(cell)))), False, bool)
+    undecided = is_blank(cells) | (cells == "*").to_numpy(bool, na_value=False)
+    readings = [np.where(np.isnan(reading) & tied, 0.5, reading) for reading in (by_name, by_side)]
+    unread = [np.isnan(reading) & ~undecided for reading in readings]
+    if not np.any(unread) and not np.array_equal(readings[0], readings[1], equal_nan=True):
+        raise InputError(f"Column {quoted(cells.name)} could name the items or the sides. Write left and right in it.")
+    way = int(unread[1].sum() < unread[0].sum())
+    remedy = "Write left, right or tie throughout, or the winners' names"
+    refuse_first(cells, unread[way], f"does not say which of {quoted(sides[0])} and {quoted(sides[1])} won. {remedy}")
+    return readings[way]
+
+
+def _side_words(left: str, right: str) -> dict[str, float]:
+    """0 and 1 are no such words: 1 is the left side in some files, and the right in others."""
+    meanings = {"left": 1.0, "right": 0.0}
+    if words(left) != ["black"]:
+        meanings |= {"1-0": 1.0, "0-1": 0.0}
+    for own, other, outcome in ((left, right, 1.0), (right, left, 0.0)):
+        telling = [word for word in words(own) if word not in words(other)]
+        telling += [word[0] for word in telling if word in ("home", "away", "left", "right")]
+        meanings |= {word + ending: outcome for word in (name_key(own), *telling) for ending in ("", "win", "wins")}
+    return meanings | ({"d": 0.5} if {"h", "a"} <= meanings.keys() else {})
+
+
+def _is_decided(left: str, right: str) -> bool:
+    return bool(set(words(left)) & set(_DECIDED)) and bool(set(words(right)) & {"loser", "rejected"})
+
+
+def _score_columns(sheet: Sheet, left: str, right: str) -> tuple[str, str] | None:
+    """Such as home_score and away_score beside home_team and away_team."""
+
+    def of_side(own: set[str], other: set[str]) -> list[str]:
+        scores = [name for name in sheet.free if name not in (left, right) and _SCORE_WORDS & {*words(name)}]
+        return [name for name in scores if {*words(name)} - _SCORE_WORDS in (own, own - other)]
+
+    ours, theirs = of_side({*words(left)}, {*words(right)}), of_side({*words(right)}, {*words(left)})
+    return (ours[0], theirs[0]) if len(ours) == len(theirs) == 1 else None
+
+
+def _at_home(sheet: Sheet) -> np.ndarray:
+    layout = sheet.layout
+    if neutral := layout.neutral or (layout.advantage and sheet.usual(_NEUTRAL, "neutral")):
+        return ~sheet.flags(neutral, "neutral")
+    return np.full(len(sheet.frame), bool(layout.advantage))

@@ -1,0 +1,75 @@
+"""What the data leave open about the items' scores."""
+
+import math
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from scipy.special import chdtri, softmax
+
+from genbits.agreement.curve import Floats
+
+_SPREADS = 40
+_NOISE_LEVELS = 24
+
+
+@dataclass(frozen=True, eq=False)
+class ScorePosterior:
+    """Scores are `basis` @ z. Each z is N(0, spread^2) a priori, and was measured with independent Gaussian noise.
+
+    The spread is unknown, and uniform up to `widest`. Averaging over it is what keeps a lucky leader among
+    equals from looking real. `freedom` is the degrees of freedom behind the noise's `variances`.
+    """
+
+    basis: Floats
+    measured: Floats
+    variances: Floats
+    widest: float
+    freedom: float = math.inf
+
+    @property
+    def spread(self) -> float:
+        weights, spreads, *_ = self._mixture
+        return float(weights @ spreads)
+
+    @cached_property
+    def mean(self) -> Floats:
+        weights, _, means, _ = self._mixture
+        return self.basis @ (weights @ means)
+
+    @cached_property
+    def root(self) -> Floats:
+        """`root` @ `root`.T is the covariance, less doubt about the scale of all scores, which changes no order."""
+        weights, _, means, variances = self._mixture
+        return self.basis * np.sqrt(weights @ (variances + (means - weights @ means) ** 2))
+
+    def draws(self, count: int, rng: np.random.Generator) -> Floats:
+        """A row of scores for each draw."""
+        weights, _, means, variances = self._mixture
+        chosen = rng.choice(len(weights), count, p=weights)
+        noise = rng.standard_normal((count, len(self.measured)))
+        return (means[chosen] + np.sqrt(variances)[chosen] * noise) @ self.basis.T
+
+    @cached_property
+    def _mixture(self) -> tuple[Floats, Floats, Floats, Floats]:
+        """For each spread and noise level on a grid: its probability, the spread, and the mean and variance of z."""
+        levels = np.ones(1)
+        if self.freedom < math.inf:
+            levels = self.freedom / chdtri(self.freedom, (np.arange(_NOISE_LEVELS) + 0.5) / _NOISE_LEVELS)
+        noise = levels[:, None, None] * self.variances
+        # The grid reaches down to where the data can no longer tell a spread from none.
+        narrowest = np.clip(np.sqrt(self.variances.min()) / 10, self.widest / 2000, self.widest / 20)
+        spreads = np.geomspace(narrowest, self.widest, _SPREADS)
+        total = spreads[:, None] ** 2 + noise
+        log_evidence = -(np.log(total) + self.measured**2 / total).sum(2) / 2
+        weights = softmax(log_evidence + np.log(spreads), axis=1) / len(levels)
+        kept = (spreads[:, None] ** 2 / total).reshape(weights.size, -1)
+        noise = np.repeat(noise[:, 0], _SPREADS, axis=0)
+        return weights.ravel(), np.tile(spreads, len(levels)), kept * self.measured, kept * noise
+
+
+def margins(scores: Floats, covariance: Floats, leagues: np.ndarray) -> Floats:
+    """Each gap between two scores over its standard error; 0 between items that no chain of results links."""
+    own = covariance.diagonal()
+    errors = np.sqrt((own[:, None] + own - 2 * covariance).clip(1e-200))
+    return np.where(leagues[:, None] == leagues, (scores[:, None] - scores) / errors, 0)

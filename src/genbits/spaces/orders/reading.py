@@ -1,0 +1,126 @@
+"""From one or two tables to the evidence about their items."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+
+from genbits.cells import is_empty, with_text_names
+from genbits.errors import InputError
+from genbits.groups import group_codes
+from genbits.spaces.orders.ballots import read_ballots
+from genbits.spaces.orders.columns import row_kind
+from genbits.spaces.orders.comparisons import Comparisons
+from genbits.spaces.orders.leaderboard import Evidence
+from genbits.spaces.orders.pairwise import read_comparisons, side_columns
+from genbits.spaces.orders.score_table import read_scores
+from genbits.spaces.orders.sheet import Layout, Sheet, refuse_first
+
+KINDS = ("comparisons", "ballots", "scores")
+_ONLY_FOR = {
+    "comparisons": ("left", "right", "winner", "scores", "advantage", "neutral"),
+    "ballots": ("unranked",),
+}
+
+
+@dataclass(frozen=True)
+class Reading:
+    """`evidence` pools the `instances`, of which each sheet gives one. `group` is the name of the groups' column."""
+
+    evidence: Evidence
+    instances: list[Evidence]
+    sheets: list[Sheet]
+    kinds: list[str]
+    group: str | None
+
+
+def read(tables: Sequence[Any], layout: Layout, groups: str | ArrayLike | None) -> Reading:
+    sheets = [Sheet(_frame(table), layout) for table in tables]
+    if groups is not None and not isinstance(groups, str):
+        groups = _add_groups(sheets, groups)
+    kinds, columns = [], []
+    for number, sheet in enumerate(sheets):
+        with _naming(number, len(sheets)):
+            sheet.keep_dates()
+            if groups is not None:
+                columns.append(sheet.take(groups, "group"))
+                refuse_first(columns[-1], is_empty(columns[-1]), "names no group. Fill it in, or remove the row")
+            kinds.append(layout.input or ("comparisons" if side_columns(sheet) else row_kind(sheet)))
+    _refuse_misplaced(layout, kinds, groups)
+    codes: list[Any] = [None, None]
+    if columns:
+        # A group that both tables have is one group.
+        codes = np.split(group_codes(pd.concat(columns), sum(map(len, columns))), [len(columns[0])])
+    found: list[Any] = []
+    for number, (sheet, kind) in enumerate(zip(sheets, kinds, strict=True)):
+        with _naming(number, len(sheets)):
+            reader = read_ballots if kind == "ballots" else read_comparisons
+            first_unit = int(found[0].units.max()) + 1 if found else 0
+            found.append(read_scores(sheet) if kind == "scores" else reader(sheet, codes[number], first_unit))
+    evidence = found[0] if len(found) == 1 else found[0].joined(found[1])
+    if len(found) > 1 and sheets[0].frame.equals(sheets[1].frame):
+        sheets[1].notes.append("The two tables are the same, so their agreement says nothing about fresh data.")
+        if isinstance(evidence, Comparisons):
+            evidence = replace(evidence, units=np.tile(found[0].units, 2), grouped=True)
+    reading = Reading(evidence, found, sheets, kinds, str(columns[0].name) if columns else None)
+    _require_repeats(reading)
+    return reading
+
+
+def _add_groups(sheets: list[Sheet], groups: ArrayLike) -> str:
+    if len(sheets) > 1:
+        raise InputError("With two tables, give groups as the name of a column that both have.")
+    name, frame = getattr(groups, "name", None), sheets[0].frame
+    name = "group" if name is None else str(name)
+    sheets[0].frame = frame.assign(**{name: group_codes(groups, len(frame))})
+    return name
+
+
+def _frame(table: Any) -> pd.DataFrame:
+    try:
+        frame = table.to_frame() if isinstance(table, pd.Series) else pd.DataFrame(table)
+    except (ValueError, TypeError):
+        raise InputError(
+            "Give a DataFrame, or an array or list with a row for each comparison, voter or item."
+        ) from None
+    if frame.empty:
+        raise InputError("The table has no rows or no columns. Give some.")
+    return with_text_names(frame)
+
+
+@contextmanager
+def _naming(number: int, tables: int) -> Iterator[None]:
+    try:
+        yield
+    except InputError as error:
+        raise InputError(f"{('First', 'Second')[number]} table: {error}" if tables > 1 else error) from None
+
+
+def _refuse_misplaced(layout: Layout, kinds: list[str], groups: object) -> None:
+    if "scores" in kinds and len(set(kinds)) > 1:
+        raise InputError("One table has a row for each item, and the other does not. Give two of a kind.")
+    for kind, options in _ONLY_FOR.items():
+        for option in options:
+            if getattr(layout, option) and kind not in kinds:
+                raise InputError(f"--{option} is for {kind}, but these are {kinds[0]}. Leave it out, or pass --input.")
+    if "scores" in kinds and (groups is not None or layout.count):
+        raise InputError(
+            "With a row for each item, the columns are the independent units. Leave out --group and --count."
+        )
+
+
+def _require_repeats(reading: Reading) -> None:
+    if len(reading.evidence.names) < 2:
+        raise InputError("There are fewer than two items, so nothing to rank. Add more.")
+    if np.ptp(reading.evidence.units) == 0:
+        cause = {
+            "comparisons": "One comparison says nothing about its noise. Give more.",
+            "ballots": "One ballot says nothing about how voters differ. Give more.",
+            "scores": "One column of scores says nothing about its noise. Give a second column, or a second file.",
+        }
+        grouped = "All rows are in one group, which says nothing about other groups. Leave out --group, or give more."
+        raise InputError(cause[reading.kinds[0]] if reading.group is None else grouped)

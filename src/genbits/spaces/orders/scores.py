@@ -1,0 +1,98 @@
+"""Several measurements of each item's score."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+
+from genbits.agreement.curve import Floats
+from genbits.agreement.halves import Positions
+from genbits.errors import InputError
+from genbits.spaces.orders.names import united
+from genbits.spaces.orders.posterior import ScorePosterior, margins
+
+_UNLIKE_SCALES = 2.0
+
+
+@dataclass(frozen=True, eq=False)
+class Scores:
+    """A row for each item and a column for each measurement: its score, the column's own offset, and noise.
+
+    High values are best, and NaN is missing. The noise is taken to be alike for all items.
+    """
+
+    names: list[str]
+    values: Floats
+
+    fewest_units = 2
+
+    def joined(self, other: Self) -> Self:
+        names, own, theirs = united(self.names, other.names)
+        values = np.full((len(names), len(self.units) + len(other.units)), np.nan)
+        values[own, : len(self.units)], values[theirs, len(self.units) :] = self.values, other.values
+        return type(self)(names, values)
+
+    @property
+    def units(self) -> Positions:
+        return np.arange(self.values.shape[1])
+
+    @property
+    def leagues(self) -> Positions:
+        return np.zeros(len(self.names), np.intp)
+
+    @cached_property
+    def counts(self) -> Positions:
+        return (~np.isnan(self.values)).sum(1)
+
+    @property
+    def units_seen(self) -> Positions:
+        return self.counts
+
+    @property
+    def rescaled(self) -> bool:
+        """Whether the columns' spreads differ so much that they must be in different units."""
+        spreads = self._complete.std(0)
+        return bool(0 < _UNLIKE_SCALES * spreads.min() < spreads.max())
+
+    @cached_property
+    def scores(self) -> Floats:
+        return np.nanmean(self._aligned, 1)
+
+    @cached_property
+    def posterior(self) -> ScorePosterior:
+        variances = self._noise / self.counts
+        widest = 3 * np.sqrt(self.scores.var() + variances.mean())
+        return ScorePosterior(
+            np.eye(len(self.names)), self.scores - self.scores.mean(), variances, widest, self._freedom
+        )
+
+    def margins_from(self, chosen: Positions) -> Floats:
+        """What some of the columns alone say of each pair of items."""
+        values = self._aligned[:, chosen]
+        counts = (~np.isnan(values)).sum(1)
+        apart = np.where(counts, -1, np.arange(len(counts)))
+        return margins(np.nansum(values, 1) / counts.clip(1), np.diag(self._noise / counts.clip(1)), apart)
+
+    @cached_property
+    def _complete(self) -> Floats:
+        complete = self.values[self.counts == len(self.units)]
+        if len(complete) < 2:
+            raise InputError("Fewer than two items have a score in every column. Fill cells in, or --drop a column.")
+        return complete
+
+    @cached_property
+    def _aligned(self) -> Floats:
+        """Without the columns' offsets, so that missing a hard test is no gain."""
+        centred = self.values - self._complete.mean(0)
+        return centred / self._complete.std(0) if self.rescaled else centred + self._complete.mean()
+
+    @property
+    def _freedom(self) -> int:
+        return int((self.counts - 1).sum() - (len(self.units) - 1))
+
+    @cached_property
+    def _noise(self) -> float:
+        """The variance of one measurement. It is never quite 0, so that equal scores stay undecided."""
+        variance = np.nansum((self._aligned - self.scores[:, None]) ** 2) / self._freedom
+        return float(max(variance, 1e-16 * (self.scores.var() or 1)))

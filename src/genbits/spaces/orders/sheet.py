@@ -1,0 +1,177 @@
+"""A table being read: the options that say what is where, and the roles and notes that reading it leaves."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+import pandas as pd
+
+from genbits.agreement.curve import Floats
+from genbits.agreement.halves import Positions
+from genbits.cells import (
+    DateOrder,
+    Names,
+    as_text,
+    case_clash,
+    convert,
+    date_order,
+    is_blank,
+    key,
+    name_key,
+    to_days,
+    to_numbers,
+)
+from genbits.errors import InputError
+from genbits.numerals import with_numbers
+from genbits.spaces.orders.names import item_codes
+from genbits.wording import counted, listed, quoted
+
+MOST_COMPARISONS = 10_000_000
+_YES, _NO = ("true", "yes", "y", "t", "1"), ("false", "no", "n", "f", "0")
+_DATES = ("date", "datetime", "timestamp", "tstamp", "matchdate", "gamedate", "createdat")
+
+
+@dataclass(frozen=True)
+class Layout:
+    """The arguments of `rank` that say how to read a table."""
+
+    input: str | None = None
+    left: str | None = None
+    right: str | None = None
+    winner: str | None = None
+    scores: Sequence[str] | None = None
+    count: str | None = None
+    best: str | None = None
+    unranked: str | None = None
+    advantage: bool = False
+    neutral: str | None = None
+    date: str | None = None
+    since: object = None
+    until: object = None
+    date_order: DateOrder | None = None
+
+
+@dataclass
+class Sheet:
+    """`rows` are the positions in `frame` behind each comparison. `direction` says which way the numbers point."""
+
+    frame: pd.DataFrame
+    layout: Layout
+    roles: dict[str, str] = field(default_factory=dict)
+    notes: list[str] = field(default_factory=list)
+    rows: Positions = field(default_factory=lambda: np.zeros(0, np.intp))
+    direction: str = ""
+
+    @property
+    def free(self) -> list[str]:
+        """The columns that have no role yet."""
+        return [name for name in self.frame.columns if name not in self.roles]
+
+    def take(self, name: str, role: str, option: str = "") -> pd.Series:
+        name = Names(self.frame.columns).find(name, f"given as --{option or role}")
+        if self.roles.setdefault(name, role) != role:
+            raise InputError(f"Column {quoted(name)} cannot be both {self.roles[name]} and {role}. Name two columns.")
+        return self.frame[name]
+
+    def usual(self, names: Collection[str], option: str) -> str | None:
+        """The one free column with such a name."""
+        found = [name for name in self.free if name_key(name) in names]
+        if len(found) > 1:
+            raise InputError(f"Any of {listed(found)} could be meant. Choose with --{option}, or --drop the others.")
+        return found[0] if found else None
+
+    def numbers(self, name: str, role: str, option: str = "") -> Floats:
+        """NaN where a cell is empty."""
+        cells = self.take(name, role, option)
+        values = numbers_in(cells)
+        refuse_first(cells, ~np.isfinite(values) & ~is_blank(cells), "is no finite number. Correct or empty that cell")
+        return values
+
+    def flags(self, name: str, role: str) -> np.ndarray:
+        """False where a cell is empty."""
+        cells = self.take(name, role)
+        answers = convert(cells, key, "", object)
+        refuse_first(cells, ~np.isin(answers, [*_YES, role, *_NO, ""]), "is neither yes nor no. Write one of those")
+        return np.isin(answers, [*_YES, role])
+
+    def items(self, cells: pd.Series) -> tuple[list[str], Positions]:
+        names, codes = item_codes(cells)
+        if others := sorted({*map(as_text, cells[codes >= 0].unique().tolist())} - {*names}):
+            self.notes.append(f"Taken as other spellings of an item, but for letter case or spaces: {listed(others)}.")
+        if clash := case_clash(names):
+            self.notes.append(f"Short names that differ in letter case are separate items, such as {listed(clash)}.")
+        return names, codes
+
+    def repeats(self, usual: Collection[str]) -> Positions:
+        """How often each row counts."""
+        name, times = self.layout.count or self.usual(usual, "count"), np.ones(len(self.frame))
+        if name is not None:
+            times = self.numbers(name, "count")
+            refuse_first(self.take(name, "count"), ~(times >= 0) | (times % 1 != 0), "is no count. Give whole numbers")
+            self.notes.append(f"Each row counts as often as {quoted(name)} says.")
+        require_comparisons(times.sum())
+        return times.astype(np.intp)
+
+    def leave_out(self, rows: np.ndarray, reason: str) -> None:
+        if rows.any():
+            first = self.frame.index[rows.argmax()]
+            self.notes.append(f"Left out {counted(int(rows.sum()), 'row')} {reason}, the first at row {first}.")
+
+    def keep_dates(self) -> None:
+        """Drop the rows outside the layout's range of dates."""
+        layout = self.layout
+        if layout.since is None and layout.until is None:
+            if layout.date:
+                raise InputError("--date names the column for a range of dates. Give --since or --until too.")
+            return
+        if (name := layout.date or self.usual(_DATES, "date")) is None:
+            raise InputError(f"Name the column of dates with --date. The columns are {listed(self.free, 25)}.")
+        cells = self.take(name, "date")
+        days = _days(cells, layout.date_order)
+        refuse_first(cells, np.isnan(days), "is no date. Correct that cell, or remove the row")
+        first = -np.inf if layout.since is None else _period(layout.since, "since")[0]
+        after = np.inf if layout.until is None else _period(layout.until, "until")[1]
+        kept = (days >= first) & (days < after)
+        if not kept.any():
+            span = " to ".join(str(np.datetime64(int(day), "D")) for day in (days.min(), days.max()))
+            raise InputError(f"No row is within the dates asked for. Choose --since and --until from {span}.")
+        self.notes.append(f"Kept the {int(kept.sum()):,} of {counted(len(kept), 'row')} within the dates.")
+        self.frame = self.frame[kept]
+
+
+def require_comparisons(count: float) -> None:
+    if count > MOST_COMPARISONS:
+        raise InputError(f"The rows make more than {MOST_COMPARISONS:,} comparisons. Use a random part of them.")
+
+
+def numbers_in(cells: pd.Series) -> Floats:
+    return to_numbers(with_numbers(cells.to_frame())[0].iloc[:, 0])
+
+
+def refuse_first(cells: pd.Series, bad: np.ndarray, complaint: str) -> None:
+    if bad.any():
+        row = int(bad.argmax())
+        cell = "" if pd.isna(cells.iloc[row]) else str(cells.iloc[row]).removesuffix(".0")
+        raise InputError(f"In column {quoted(cells.name)}, row {cells.index[row]}, {quoted(cell)} {complaint}.")
+
+
+def _days(cells: pd.Series, order: DateOrder | None) -> Floats:
+    """Also for years, such as seasons, and for Unix times in seconds."""
+    numbers = to_numbers(cells) if cells.dtype.kind != "M" else np.full(1, np.nan)
+    if ((numbers >= 1000) & (numbers < 3000)).all():
+        return (numbers - 1970).astype(int).astype("M8[Y]").astype("M8[D]").astype(float)
+    if ((numbers >= 1e8) & (numbers < 1e10)).all():
+        return numbers / 86_400
+    return to_days(cells, date_order(cells, order))
+
+
+def _period(given: object, option: str) -> tuple[float, float]:
+    """The first day of a year, month or day, and the day after its last."""
+    try:
+        period = np.datetime64(str(given).strip().removesuffix(" 00:00:00"))
+    except ValueError:
+        period = np.datetime64("NaT")
+    if np.isnat(period) or not np.datetime64("1000") <= period < np.datetime64("3000"):
+        raise InputError(f"--{option} must be written as 2024, 2024-06 or 2024-06-30, not {quoted(given)}.")
+    first, after = (np.array([period, period + 1]).astype("M8[s]").astype(float) / 86_400).tolist()
+    return first, after
