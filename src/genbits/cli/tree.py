@@ -1,7 +1,6 @@
 """genbits tree"""
 
 from collections.abc import Iterator
-from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -13,7 +12,7 @@ from genbits.errors import InputError
 from genbits.wording import percent
 
 if TYPE_CHECKING:
-    from genbits.files.tables import Table, TableOptions
+    from genbits.files.tables import TableOptions
     from genbits.spaces.trees.result import TreeResult
 
 
@@ -45,10 +44,12 @@ def tree(
     seed: options.Seed = 0,
 ) -> None:
     """Say which edges of a spanning tree are real."""
-    from genbits.files.graphs import edges_csv, graphml, read_vertex_groups
+    from genbits.files.graphs import graphml
+    from genbits.files.instances import frame_csv, read_instances
     from genbits.files.output import check_outputs, write_atomically
     from genbits.files.tables import naming
     from genbits.spaces.trees.analysis import spanning_tree
+    from genbits.spaces.trees.weights import END_COLUMNS
 
     out, paths = out or [], [first, second] if second else [first]
     if cost and similarity:
@@ -58,34 +59,29 @@ def tree(
     if any(path.suffix.lower() not in (".csv", ".graphml") for path in out):
         raise InputError("--out writes CSV or GraphML. End its name in .csv or .graphml.")
     check_outputs([*out, report], [*paths, table.annotations])
-    by_row = table if group and not colour else replace(table, annotations=None)
     with progress_bar() as progress:
-        tables = [_read(path, by_row, group) for path in paths]
-        # A matrix's rows are matched to its columns by their names.
-        frames = [one.data.set_axis(one.special["id"]) if "id" in one.special else one.data for one in tables]
+        given = read_instances(paths, table, group, colour, text=END_COLUMNS)
         with naming(" and ".join(map(str, paths))):
             result = spanning_tree(
-                *frames,
+                *given.data,
                 input=kind,
                 direction="cost" if cost else "similarity" if similarity else None,
                 algorithms=[name.lower() for names in algorithm or () for name in names.split(",")],
                 correlation=correlation.lower(),
                 absolute=absolute,
                 changes=changes,
-                groups=tables[0].special.get("group"),
+                groups=given.groups,
                 every_column=bool(table.columns),
                 deals=deals,
                 seed=seed,
                 jobs=jobs,
                 progress=progress,
             )
-    notes = (*dict.fromkeys(note for one in tables for note in one.notes), *result.notes)
-    result = replace(result, roles=tables[0].roles | result.roles, notes=notes)
-    colours = {}
-    if table.annotations is not None and by_row.annotations is None:
-        colours = read_vertex_groups(table.annotations, colour, result.vertices)
+    result, colours = given.described(result), given.colours(result.vertices)
 
-    files = {path: edges_csv(result) if path.suffix.lower() == ".csv" else graphml(result, colours) for path in out}
+    files = {
+        path: frame_csv(result.edges) if path.suffix.lower() == ".csv" else graphml(result, colours) for path in out
+    }
     if report:
         from genbits.report.pages import html_report
 
@@ -96,20 +92,6 @@ def tree(
         say_json(_fields(result) | within | {"columns": result.roles})
     else:
         say([*_lines(result, colours), *([""] if files else []), *(f"Wrote {path}" for path in files)])
-
-
-def _read(path: Path, table: "TableOptions", group: str | None) -> "Table":
-    from genbits.files.arrays import read_array
-    from genbits.files.tables import Table, TableOptions, naming, read_table
-    from genbits.spaces.trees.weights import END_NAMES
-
-    if path.suffix.lower() not in (".npy", ".npz"):
-        ends = {name for pair in END_NAMES for name in pair}
-        return read_table(path, table, {"group": group} if group else None, text=ends)
-    with naming(path):
-        if group or table != TableOptions():
-            raise InputError("An array has no named columns, so their options do not apply. Leave them out.")
-        return Table(read_array(path))
 
 
 def _fields(result: "TreeResult") -> dict[str, Any]:

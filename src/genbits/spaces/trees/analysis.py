@@ -11,7 +11,6 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from genbits.cells import with_text_names
 from genbits.errors import InputError, require_choice, require_count
 from genbits.groups import group_codes, unit_of
 from genbits.numerals import with_numbers
@@ -77,7 +76,7 @@ def spanning_tree(
     require_count("The seed", seed, high=2**32 - 1)
     for name, count in (("deals", deals), ("jobs", jobs)):
         require_count(name, 1 if count is None else count, low=1, high=1000)
-    given = [_tidied(data) for data in (first, second) if data is not None]
+    given = [weights.tidied(data) for data in (first, second) if data is not None]
     kinds = [input or weights.kind_of(data) for data in given]
     observed = "observations" in kinds
     if observed and len(set(kinds)) > 1:
@@ -108,14 +107,7 @@ def spanning_tree(
             whole, shared = problem.from_two(one, other, similarity=False)
             whole, shared = (p and replace(p, as_weights=problem.correlations) for p in (whole, shared))  # type: ignore[assignment]
     else:
-        instances = [one for data, kind in zip(given, kinds, strict=True) for one in _weights(data, kind)]
-        if len(instances) != 2:
-            raise InputError(
-                "One set of weights says nothing about its noise. Give a second measurement of the same graph "
-                "(another file, or another column of weights), or the observations that the weights came from."
-                if len(instances) == 1
-                else "There are more than two sets of weights. Keep one column in each file, with --drop."
-            )
+        instances = weights.two_instances(given, kinds)
         described = [(one.roles, one.notes) for one in instances]
         similarity = _is_similarity(direction, instances)
         if direction is None:
@@ -165,25 +157,10 @@ def _analysed(case: Problem, algorithms: Sequence[str] | None, seed: int, jobs: 
     return TreeResult(case, curves, seed, notes=tuple(notes))
 
 
-def _tidied(data: Any) -> Any:
-    if isinstance(data, pd.DataFrame):
-        return with_text_names(data)
-    if weights.is_network(data):
-        return data
-    array = np.asarray(data)
-    if array.ndim not in (1, 2) or array.dtype.kind not in "biuf":
-        raise InputError("An array must be a table or matrix of numbers. For names, pass a DataFrame.")
-    return array
-
-
 def _frame(data: Any) -> pd.DataFrame:
     if weights.is_network(data):
         raise InputError("Observations must be a DataFrame or a dense array. For a sparse one, use toarray().")
     return with_numbers(data)[0] if isinstance(data, pd.DataFrame) else pd.DataFrame(data).rename(columns=str)
-
-
-def _weights(data: Any, kind: str) -> list[Weights]:
-    return weights.from_edges(data) if kind == "edges" or weights.is_network(data) else [weights.from_matrix(data)]
 
 
 def _correlations(table: Observations, method: str, absolute: bool) -> Weights:

@@ -1,6 +1,5 @@
 """From a row for each sample and a column for each vertex, to the costs of a correlation tree."""
 
-import re
 from dataclasses import dataclass, replace
 from typing import Self
 
@@ -8,18 +7,14 @@ import numpy as np
 import pandas as pd
 
 from genbits.agreement.halves import autocorrelations
-from genbits.cells import is_blank, to_numbers
+from genbits.agreement.roles import ABOUT_ROWS, CLOCKS, column_role, words
+from genbits.cells import to_numbers
 from genbits.errors import InputError
 from genbits.spaces.trees.instance import Floats
 from genbits.spaces.trees.unions import Ints
-from genbits.wording import counted, listed, quoted
+from genbits.wording import counted, listed
 
 FEWEST_ROWS = 8
-
-_CLOCKS = {"time", "times", "timepoint", "timestamp", "date", "year", "month", "week", "day", "hour", "minute"}
-_DESIGN = _CLOCKS | {"id", "index", "row", "replicate", "rep", "repeat", "batch", "subject", "sample", "trial", "run"}
-_DESIGN |= {"patient", "participant", "session"}
-_ABOUT_ROWS = "describes the rows"
 
 
 @dataclass(frozen=True)
@@ -36,10 +31,10 @@ class Observations:
     @classmethod
     def of(cls, frame: pd.DataFrame, groups: Ints | None, every_column: bool) -> Self:
         """Columns that describe the rows, such as `time`, are no vertices unless `every_column` is meant."""
-        roles = {name: _role(name, cells, every_column) for name, cells in frame.items()}
+        roles = {name: column_role(name, cells, every_column, "vertex") for name, cells in frame.items()}
         notes = [
             f"Not vertices ({reason}): {listed(left)}.{remedy}"
-            for reason, remedy in ((_ABOUT_ROWS, " To keep one, list the vertices with --columns."), ("constant", ""))
+            for reason, remedy in ((ABOUT_ROWS, " To keep one, list the vertices with --columns."), ("constant", ""))
             if (left := [name for name in roles if roles[name] == f"not used ({reason})"])
         ]
         names = [name for name in roles if roles[name] == "vertex"]
@@ -51,7 +46,7 @@ class Observations:
         if len(order) < FEWEST_ROWS:
             raise InputError(f"{counted(len(order), 'row')} cannot show correlations. Give at least {FEWEST_ROWS}.")
         values, groups = values[order], None if groups is None else np.unique(groups[order], return_inverse=True)[1]
-        clocks = [name for name in roles if _ABOUT_ROWS in roles[name] and _words(name)[0] in _CLOCKS]
+        clocks = [name for name in roles if ABOUT_ROWS in roles[name] and words(name)[0] in CLOCKS]
         replicated = groups is None and bool(clocks) and _are_replicates(values, frame[clocks].iloc[order])
         trending = set() if replicated else set(np.array(names, object)[_trending(values, groups)])
         return cls(names, values, groups, trending, roles, notes)
@@ -109,38 +104,6 @@ def _ranks(values: Floats) -> Floats:
     ranks = np.empty_like(columns)
     np.put_along_axis(ranks, order, first + last, 1)
     return ranks.T
-
-
-def _role(name: str, cells: pd.Series, every_column: bool) -> str:
-    numbers = to_numbers(cells)
-    strays = np.isnan(numbers) & ~is_blank(cells)
-    if not every_column and _describes_rows(name, numbers):
-        return f"not used ({_ABOUT_ROWS})"
-    if strays.sum() > (~np.isnan(numbers)).sum():
-        return "not used (not numbers)"
-    if (bad := strays | np.isinf(numbers)).any():
-        raise InputError(
-            f"Column {quoted(name)} has {quoted(cells.iloc[bad.argmax()])} at row {cells.index[bad.argmax()]}, which "
-            "is no finite number. Correct or empty that cell, or --drop what it belongs to."
-        )
-    return "not used (constant)" if np.isnan(numbers).all() or np.nanmin(numbers) == np.nanmax(numbers) else "vertex"
-
-
-def _words(name: str) -> list[str]:
-    return re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).casefold()) or [""]
-
-
-def _describes_rows(name: str, numbers: Floats) -> bool:
-    """Whether a column is a row counter, an id, a time or a replicate's number, rather than a measurement."""
-    words, whole = _words(name), not (np.floor(numbers) < numbers).any()
-    if len(numbers) >= FEWEST_ROWS and (np.diff(numbers) == 1).all():
-        return True
-    if len(words) == 1:
-        # In capitals, a short name above fractions is a ticker or a gene, such as DAY.
-        return words[0] in _DESIGN and (whole or not name.isupper() or len(name) > 4)
-    counts = np.unique(numbers, return_counts=True)[1]
-    regular = bool((np.diff(numbers) >= 0).all()) or 1 < counts.min() == counts.max()
-    return (words[-1] == "id" and whole) or (words[0] in _DESIGN and regular)
 
 
 def _are_replicates(values: Floats, clocks: pd.DataFrame) -> bool:

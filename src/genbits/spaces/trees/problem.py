@@ -54,7 +54,7 @@ def correlations(costs: Floats) -> Floats:
 
 def from_two(first: Weights, second: Weights, similarity: bool) -> tuple[Problem, Problem | None]:
     """The problem on all vertices, and on the shared ones if some are in only one instance."""
-    names, graph, values = _aligned(first, second)
+    names, graph, values = aligned(first, second)
     if similarity and first.graph.listed is not None:
         values = [np.where(own == 0, np.nan, own) for own in values]
     if (
@@ -92,7 +92,7 @@ def from_two(first: Weights, second: Weights, similarity: bool) -> tuple[Problem
     )
 
 
-def _aligned(first: Weights, second: Weights) -> tuple[list[str], Graph, list[Floats]]:
+def aligned(first: Weights, second: Weights) -> tuple[list[str], Graph, list[Floats]]:
     """Both instances' values on the union of their edges, matched by the vertices' names."""
     if first.names == second.names and first.graph.listed is None and second.graph.listed is None:
         return first.names, first.graph, [first.values, second.values]

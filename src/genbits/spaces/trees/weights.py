@@ -17,6 +17,7 @@ from genbits.cells import (
     is_number,
     name_key,
     to_numbers,
+    with_text_names,
 )
 from genbits.errors import InputError
 from genbits.spaces.trees.graph import Graph
@@ -25,6 +26,7 @@ from genbits.spaces.trees.unions import Ints
 from genbits.wording import counted, listed, quoted
 
 END_NAMES = (("source", "target"), ("from", "to"), ("node1", "node2"), ("var1", "var2"))
+END_COLUMNS = {name for pair in END_NAMES for name in pair}
 MOST_MATRIX_VERTICES = 15_000
 
 
@@ -38,6 +40,33 @@ class Weights:
     label: str = ""
     roles: dict[str, str] = field(default_factory=dict)
     notes: tuple[str, ...] = ()
+
+
+def tidied(data: Any) -> Any:
+    if isinstance(data, pd.DataFrame):
+        return with_text_names(data)
+    if is_network(data):
+        return data
+    array = np.asarray(data)
+    if array.ndim not in (1, 2) or array.dtype.kind not in "biuf":
+        raise InputError("An array must be a table or matrix of numbers. For names, pass a DataFrame.")
+    return array
+
+
+def two_instances(given: list[Any], kinds: list[str]) -> list[Weights]:
+    instances = [
+        one
+        for data, kind in zip(given, kinds, strict=True)
+        for one in (from_edges(data) if kind == "edges" or is_network(data) else [from_matrix(data)])
+    ]
+    if len(instances) != 2:
+        raise InputError(
+            "One set of weights says nothing about its noise. Give a second measurement of the same graph "
+            "(another file, or another column of weights), or the observations that the weights came from."
+            if len(instances) == 1
+            else "There are more than two sets of weights. Keep one column in each file, with --drop."
+        )
+    return instances
 
 
 def kind_of(data: Any) -> str:
@@ -164,6 +193,16 @@ def _without_row_ids(frame: pd.DataFrame) -> pd.DataFrame:
 
 def _is_headless(frame: pd.DataFrame, ends: list[str], names: list[str]) -> bool:
     return not are_positions(list(frame.columns)) and bool(set(ends) & set(names))
+
+
+def with_unit_weights(data: Any) -> Any:
+    """An edge list or networkx graph that has no weights gets a weight of 1 on each edge."""
+    if hasattr(data, "adj") and not any(attributes for *_, attributes in data.edges(data=True)):
+        data = data.copy()
+        data.add_weighted_edges_from((a, b, 1.0) for a, b in list(data.edges()))
+    elif isinstance(data, pd.DataFrame) and _without_row_ids(data).shape[1] == 2:
+        data = data.assign(weight=1.0)
+    return data
 
 
 def _holds_numbers(cells: pd.Series) -> bool:

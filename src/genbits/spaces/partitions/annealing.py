@@ -1,0 +1,107 @@
+"""Mean-field posteriors over a range of temperatures, and the bits on which two instances' posteriors agree."""
+
+import math
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+from scipy.optimize import linear_sum_assignment
+
+from genbits.agreement.curve import CapacityCurve
+from genbits.logspace import LN2
+from genbits.spaces.partitions.costs import Cost, Pairs
+from genbits.spaces.partitions.geometry import one_hot
+from genbits.spaces.partitions.space import Floats, Ints
+
+STEP = 1.5
+MOST_STEPS = 30
+SETTLED = 0.01
+"""The share of the objects that may still move in a sweep."""
+
+
+@dataclass(frozen=True)
+class MeanField:
+    """Assignments `q` that reproduce themselves at the inverse temperature `beta`."""
+
+    cost: Cost
+    beta: float
+    q: Floats
+
+    @classmethod
+    def start(cls, cost: Cost, labels: Ints) -> Self:
+        """At a temperature where about a quarter of the objects still waver, whatever the cost's unit."""
+        q = one_hot(labels, int(labels.max()) + 1)
+        second, best = np.sort(cost.gains(q)[:, :: len(labels) // 2000 + 1], 0)[-2:]
+        margins = np.sort((best - second)[best > second])
+        return cls(cost, 3 / float(margins[len(margins) // 4]) if len(margins) else 1.0, q).scaled(1, sweeps=20)
+
+    def scaled(self, factor: float, sweeps: int = 8, tolerance: float = SETTLED) -> Self:
+        """At `factor` times the present beta, reached from the present assignments."""
+        beta, q = self.beta * factor, self.q
+        # Under a matrix with negative eigenvalues, objects that all move at once would swap places for ever.
+        damped = isinstance(self.cost.similarity, Pairs)
+        for _ in range(sweeps):
+            answer = _softmax(self.cost.gains(q), beta)
+            move = answer - q
+            if np.abs(move).sum() < 2 * tolerance * q.shape[1]:
+                break
+            q = answer - 0.3 * move if damped else answer
+        return replace(self, beta=beta, q=answer)
+
+    @property
+    def melted(self) -> bool:
+        """Whether all objects have about the same assignment."""
+        return bool((self.q.var(1) / self.q.mean(1)).sum() < 0.01)
+
+
+def agreements(first: Floats, second: Floats) -> Floats:
+    """Each object's ln sum_k q'_k q''_k / p_k, once the labels are matched. p_k is cluster k's share.
+
+    For equal shares, and for partitions that repeat exactly, the mean is the published H(p) + mean ln sum_k q'_k q''_k.
+    That form gives up to a bit to assignments that are alike for all objects; this one gives them nothing.
+    """
+    second = second[linear_sum_assignment(first @ second.T, maximize=True)[1]]
+    return np.log(2 * first.shape[1] / (first.sum(1) + second.sum(1)) @ (first * second))
+
+
+def annealed_curve(first: MeanField, second: MeanField) -> tuple[CapacityCurve, int]:
+    """Bits an object against beta, and how many steps colder than the start its peak is.
+
+    Each instance is cooled and then heated from its own start, and never sees the other.
+    """
+    seen: dict[int, tuple[float, float]] = {}
+
+    def record(step: int, pair: tuple[MeanField, MeanField]) -> float:
+        nats = agreements(pair[0].q, pair[1].q).astype(float)
+        seen[step] = nats.mean(), nats.std() / math.sqrt(len(nats))
+        return seen[step][0]
+
+    best = record(0, (first, second))
+    for way in (1, -1):
+        pair = first, second
+        for step in range(way, way * MOST_STEPS, way):
+            pair = pair[0].scaled(STEP**way), pair[1].scaled(STEP**way)
+            nats = record(step, pair)
+            best, rise = max(best, nats), nats - seen[step - way][0]
+            if rise < 1e-3 if way > 0 else (rise < 0 and nats < 0.7 * best) or (pair[0].melted and pair[1].melted):
+                break
+    steps = sorted(seen)
+    nats_by_step, errors = np.transpose([seen[step] for step in steps])
+    curve = CapacityCurve.from_pairs(math.sqrt(first.beta * second.beta) * STEP ** np.array(steps), nats_by_step)
+    return replace(curve, standard_errors=errors / LN2, exact=False), steps[curve.peak]
+
+
+def annealed(field: MeanField, steps: int) -> MeanField:
+    """`steps` colder, or hotter if that is negative."""
+    for _ in range(abs(steps)):
+        field = field.scaled(STEP if steps > 0 else 1 / STEP)
+    return field
+
+
+def _softmax(gains: Floats, beta: float) -> Floats:
+    """In place. The floor keeps products of two probabilities within float32."""
+    gains -= gains.max(0)
+    gains *= beta
+    np.exp(np.maximum(gains, -40, out=gains), out=gains)
+    gains /= gains.sum(0)
+    return gains

@@ -1,0 +1,152 @@
+"""From two similarity matrices or edge lists to a problem."""
+
+import re
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+from scipy.spatial.distance import squareform
+
+from genbits.agreement.objects import places
+from genbits.errors import InputError
+from genbits.spaces.partitions.networks import Network, norm
+from genbits.spaces.partitions.problem import Problem, require_objects
+from genbits.spaces.partitions.separation import DIRECTIONS, Groups, Separation
+from genbits.spaces.partitions.space import Floats, Ints
+from genbits.spaces.trees import weights
+from genbits.spaces.trees.graph import Graph
+from genbits.spaces.trees.problem import aligned
+from genbits.wording import counted, listed
+
+_SAMPLED = 300
+
+
+def from_graphs(given: list[Any], kinds: list[str], direction: str | None, directions: int) -> Problem:
+    instances = weights.two_instances([weights.with_unit_weights(data) for data in given], kinds)
+    names, graph, values = aligned(*instances)
+    require_objects(len(names))
+    notes = [note for one in instances for note in one.notes]
+    if any(np.isinf(own).any() for own in values):
+        raise InputError("A weight is infinite. Give it an ordinary value, or empty its cell.")
+    dense = graph.edges > len(names) * (len(names) - 1) / 4
+    if dense:
+        # Among many measured pairs, one with no weight is taken to be unknown, unless the list names only contacts.
+        unknown = [graph.listed is None or direction == "distance" or np.nanmin(own) < 0 for own in values]
+        values = [np.where(np.isnan(own), np.nanmean(own) * gap, own) for own, gap in zip(values, unknown, strict=True)]
+    if direction is None and any(re.search("dist|cost|dissim", one.label.lower()) for one in instances):
+        direction = "distance"
+        notes.append("By its name, the weight is a distance: small ones join objects.")
+    if direction == "distance":
+        values = [_closeness(own, dense) for own in values]
+    pair = [_matrix(graph, own, dense) for own in values]
+    if direction is None and dense and all(map(_looks_like_distances, pair)):
+        raise InputError(
+            "These weights look like distances, not similarities. Say which they are, with --distance or "
+            "--similarity (direction in Python)."
+        )
+
+    # Objects keep the order of the first matrix.
+    order = np.arange(len(names))
+    if instances[0].graph.listed is None and names != instances[0].names:
+        order = np.argsort(places(names, instances[0].names) % (len(names) + 1), kind="stable")
+        names, pair = [names[index] for index in order], [_among(matrix, order) for matrix in pair]
+    linked = [np.asarray(abs(matrix).sum(1)) > 0 for matrix in pair]
+    both, measured = np.flatnonzero(linked[0] & linked[1]), np.flatnonzero(linked[0] | linked[1])
+    require_objects(len(both))
+    if len(lone := np.setdiff1d(measured, both)):
+        who = listed(names[index] for index in lone)
+        notes.append(f"The bits leave out {counted(len(lone), 'object')} with edges in one instance only: {who}.")
+    first, second = (_among(matrix, measured) for matrix in pair)
+    pooled = Network((first + second) / 2, max(directions, DIRECTIONS))
+    return Problem(
+        names,
+        measured,
+        (Network(_among(pair[0], both), directions), Network(_among(pair[1], both), directions)),
+        pooled,
+        lambda rng: (_groups_by_scaling if dense else _groups_by_walk)(pooled, first, second, rng),
+        "The two instances are the two sets of weights.",
+        unit="instance",
+        roles={} if graph.listed is None else instances[0].roles,
+        notes=tuple(dict.fromkeys(notes)),
+    )
+
+
+def _groups_by_scaling(pooled: Network, first: Floats, second: Floats, rng: np.random.Generator) -> Groups:
+    """A kernel bends one blob into a horseshoe, whose ends look like groups. So first undo the bend, if one shows."""
+    matrix, off_diagonal = pooled.matrix, ~np.eye(len(pooled.matrix), dtype=bool)
+    forms = [matrix]
+    if matrix.min(where=off_diagonal, initial=1) > 0:
+        forms.append(np.log(matrix, where=off_diagonal, out=np.zeros_like(matrix)))
+    flatness = [_flatness(form) for form in forms]
+    best = pooled if flatness[0] >= max(flatness) - 0.01 else Network(forms[1], pooled.directions)
+    points = best.kernel.points
+    return Separation([points], [first @ points, second @ points]).groups(rng)
+
+
+def _groups_by_walk(pooled: Network, first: Any, second: Any, rng: np.random.Generator) -> Groups:
+    """A graph of near neighbours falls into pieces anywhere. There, only a step in the spectrum marks groups."""
+    spectrum = pooled.kernel if pooled.matrix.min() < 0 else pooled.walk
+
+    def groups(width: int) -> Groups:
+        points = spectrum.points[:, :width]
+        return Separation([points], [first @ points, second @ points]).groups(rng)
+
+    found = groups(pooled.directions)
+    if pooled.matrix.min() < 0 or found.count == 1:
+        return found
+    noise = norm(pooled.normalised((first - second) / 2), first.shape[0])
+    rates = (1 - spectrum.values).clip(1e-6)
+
+    def is_step(count: int) -> bool:
+        if count >= len(rates) - 1:
+            return bool(rates[-1] < 3 * rates[1])
+        later = rates[min(2 * count + 1, len(rates) - 1)] - rates[count]
+        nothing_more = spectrum.values[count] < 1.15 * noise
+        return bool(nothing_more or rates[count] > 5 * rates[count - 1] or rates[count] - rates[count - 1] > 2 * later)
+
+    if is_step(found.count):
+        return found
+    steps = [count for count in range(2, min(found.count, len(rates) // 2)) if is_step(count)]
+    return groups(steps[-1]) if steps else Groups.one(first.shape[0])
+
+
+def _closeness(distances: Floats, dense: bool) -> Floats:
+    if np.nanmin(distances) < 0:
+        raise InputError("A distance is negative. Correct it, or pass --similarity.")
+    squares = (distances / (np.nanmean(distances) or 1)) ** 2
+    # Less the squares, pairwise clustering is k-means. The constant leaves the near pairs positive.
+    return squares.mean() - squares if dense else np.exp(-squares / 2)
+
+
+def _matrix(graph: Graph, values: Floats, dense: bool) -> Any:
+    values = np.nan_to_num(values)
+    values = (values / (np.abs(values).max(initial=0) or 1)).astype(np.float32)
+    if graph.listed is None:
+        return squareform(values)
+    upper = sparse.csr_array((values, tuple(end.astype(np.int32) for end in graph.ends())), (graph.vertices,) * 2)
+    return (upper + upper.T).toarray() if dense else upper + upper.T
+
+
+def _among(matrix: Any, objects: Ints) -> Any:
+    return matrix if np.array_equal(objects, np.arange(matrix.shape[0])) else matrix[objects][:, objects].copy()
+
+
+def _sampled_spectrum(matrix: Floats) -> Floats:
+    """Of the centred similarities among some objects, ascending."""
+    step = len(matrix) // _SAMPLED + 1
+    part = matrix[::step, ::step].astype(float)
+    means = part.sum(1) / (len(part) - 1)
+    np.fill_diagonal(part, 2 * means - means.mean())
+    return np.linalg.eigvalsh(part - part.mean(0) - part.mean(1, keepdims=True) + part.mean())
+
+
+def _looks_like_distances(matrix: Floats) -> bool:
+    """Distances have large negative eigenvalues where similarities have large positive ones."""
+    values = _sampled_spectrum(matrix)
+    return bool(matrix.min() >= 0 and -values[0] > 2 * values[-1] + 1e-4)
+
+
+def _flatness(matrix: Floats) -> float:
+    """The share of the similarities that three directions explain."""
+    squares = _sampled_spectrum(matrix) ** 2
+    return float(squares[-3:].sum() / (squares.sum() or 1))

@@ -1,0 +1,112 @@
+"""One instance as similarities between pairs of objects, and the points that its main eigenvectors make of them."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from scipy import linalg, sparse
+
+from genbits.spaces.partitions.costs import CorrelationCost, Cost, Pairs, RatioCost
+from genbits.spaces.partitions.space import Floats
+
+Operator = Callable[[Floats], Floats]
+
+
+@dataclass(frozen=True, eq=False)
+class Spectrum:
+    """Eigenvalues, largest first, and points in which each direction counts by how far its value stands out."""
+
+    values: Floats
+    points: Floats
+
+
+@dataclass(frozen=True, eq=False)
+class Network:
+    """`matrix` is symmetric, dense or sparse, in float32, with a zero diagonal. Spectra have `directions` values."""
+
+    matrix: Any
+    directions: int
+
+    def cost(self, name: str) -> Cost:
+        if name == "normalised-cut":
+            return RatioCost(Pairs(self._positive), self.walk.points, self._degrees)
+        n = self.matrix.shape[0]
+        mean = float(self.matrix.sum(dtype=float)) / (n * (n - 1))
+        if name == "pairwise":
+            return RatioCost(Pairs(self.matrix, mean), self.kernel.points)
+        # Without negative similarities, one cluster would always be best.
+        return CorrelationCost(Pairs(self.matrix, max(mean, 0.0)), self.kernel.points)
+
+    @cached_property
+    def kernel(self) -> Spectrum:
+        """Classical scaling."""
+        n = self.matrix.shape[0]
+        means = np.asarray(self.matrix.sum(1))[:, None] / (n - 1)
+
+        def centred(block: Floats) -> Floats:
+            # The diagonal is unknown. What the row's mean predicts for it makes a constant matrix vanish.
+            block = block - block.mean(0)
+            product = self.matrix @ block + (2 * means - means.mean()) * block
+            return product - product.mean(0)
+
+        values, vectors = _leading(centred, n, self.directions, -1.3 * norm(centred, n) - 1e-20, np.inf)
+        return Spectrum(values, vectors * np.sqrt(values - values[-1]))
+
+    @cached_property
+    def walk(self) -> Spectrum:
+        """Of the random walk on the positive similarities. The first direction is constant, and has the value 1."""
+        values, vectors = _leading(self.normalised(self._positive), len(self._degrees), self.directions, -1, 1)
+        slowness = 1 / ((1 - values).clip(0) + 0.02 * (1 - values[-1]) + 1e-7)
+        return Spectrum(values, vectors * self._scales * np.sqrt(slowness - slowness[-1]))
+
+    def normalised(self, matrix: Any) -> Operator:
+        return lambda block: self._scales * (matrix @ (self._scales * block))
+
+    @cached_property
+    def _positive(self) -> Any:
+        return self.matrix if self.matrix.min() >= 0 else (self.matrix + abs(self.matrix)) / 2
+
+    @cached_property
+    def _degrees(self) -> Floats:
+        return np.asarray(self._positive.sum(1), np.float32)
+
+    @cached_property
+    def _scales(self) -> Floats:
+        """1 / sqrt(degree). Objects with few neighbours count as having more, or each twig would be a direction."""
+        counts = np.diff(self._positive.indptr) if sparse.issparse(self.matrix) else (self._positive > 0).sum(1)
+        degrees = self._degrees * np.maximum(min(0.6 * np.median(counts), 8) / counts.clip(1), 1)
+        return (np.where(degrees > 0, degrees, np.inf) ** -0.5).astype(np.float32)[:, None]
+
+
+def norm(operator: Operator, size: int) -> float:
+    """The largest eigenvalue in size, roughly and from below."""
+    block = np.random.default_rng(0).standard_normal((size, 4), np.float32)
+    for _ in range(20):
+        block = operator(block / np.linalg.norm(block, axis=0).clip(1e-20))
+    return float(np.linalg.norm(block, axis=0).max())
+
+
+def _leading(operator: Operator, size: int, count: int, floor: float, ceiling: float) -> tuple[Floats, Floats]:
+    """The largest eigenvalues, of those from `floor` to `ceiling`, by subspace iteration with Chebyshev filters.
+
+    Unlike Lanczos' method it finds every copy of a repeated value, as a graph in several parts has.
+    """
+    block = np.random.default_rng(0).standard_normal((size, min(count + 4, size)), np.float32)
+    for degree in (2, 4, *[8] * 6, *[24] * 10):
+        block = linalg.qr(block, mode="economic", check_finite=False)[0]
+        image = operator(block)
+        values, turn = (part[..., ::-1] for part in np.linalg.eigh(block.T @ image))
+        block, image = block @ turn, image @ turn
+        errors = np.linalg.norm(image - block * values, axis=0)[:count]
+        if errors.max() <= max(0.1 * min(0.2 * abs(values[0]), ceiling - values[-1]), 1e-6 * -floor):
+            break
+        middle, half = (values[-1] + floor) / 2, max((values[-1] - floor) / 2, -floor / 100)
+        before, block = block, (image - middle * block) / half
+        # A long filter would drown the smaller values in rounding errors, unless all are close.
+        for _ in range(min(degree, int(10 / np.arccosh(max((values[0] - middle) / half, 1.001)))) - 1):
+            before, block = block, (operator(block) - middle * block) * (2 / half) - before
+    else:
+        block = linalg.qr(block, mode="economic", check_finite=False)[0]
+    return values[:count], block[:, :count]

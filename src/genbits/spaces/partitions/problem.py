@@ -1,0 +1,48 @@
+"""What is analysed: two instances of the same objects, and the pooled data."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+import numpy as np
+import pandas as pd
+
+from genbits.errors import InputError
+from genbits.spaces.partitions.features import Features
+from genbits.spaces.partitions.networks import Network
+from genbits.spaces.partitions.separation import Groups
+from genbits.spaces.partitions.space import Ints
+from genbits.wording import counted
+
+FEWEST_OBJECTS = 6
+
+Instance = Features | Network
+
+
+@dataclass(frozen=True, eq=False)
+class Problem:
+    """`pooled` has the objects at the positions `measured` among `names`. `pair` may have fewer.
+
+    Attributes:
+        find_groups: Looks for separate groups in the pooled data.
+        design: How the two instances were made, as a sentence.
+        profiles: The pooled table, scaled as it was analysed; None for a graph.
+    """
+
+    names: list[str]
+    measured: Ints
+    pair: tuple[Instance, Instance]
+    pooled: Instance
+    find_groups: Callable[[np.random.Generator], Groups]
+    design: str
+    unit: str = "object"
+    profiles: pd.DataFrame | None = None
+    roles: dict[str, str] = field(default_factory=dict)
+    notes: tuple[str, ...] = ()
+
+
+def require_objects(count: int) -> None:
+    if count < FEWEST_OBJECTS:
+        raise InputError(
+            f"Both measurements have {counted(count, 'object')}, and clusters need at least {FEWEST_OBJECTS}. "
+            "Give more, or pass --transpose if the objects are the columns."
+        )
