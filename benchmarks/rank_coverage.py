@@ -64,7 +64,7 @@ def measure(family: str, seed: int) -> list[float]:
     return [x for low, high in intervals for x in (np.mean((low <= ranks) & (ranks <= high)), np.mean(high - low))]
 
 
-def main(data_sets: int = 200, first_seed: int = 10_000, word: str = "") -> None:
+def main(data_sets: int = 100, first_seed: int = 10_000, word: str = "") -> None:
     print("| Family | Coverage | Width | The bootstrap's coverage | Its width |\n|---|---|---|---|---|")
     for family in FAMILIES:
         if word in family:

@@ -71,6 +71,15 @@ def prompts(rng: Rng, groups: int = 13, luck: float = 0.5, items: int = 30, roug
     return played(left, right, scores[prompt, left] - scores[prompt, right], rng, 0.5).assign(group=prompt), truth
 
 
+def one_axis(rng: Rng, spread: float, along_truth: bool) -> Case:
+    """13 prompts that differ along one axis: in how far apart they put the items, or in which kind they favour."""
+    truth = rng.normal(0, spread, 30)
+    scores = truth + np.outer(rng.normal(0, 0.5, 13), truth if along_truth else rng.normal(size=30))
+    left, right = schedule(np.ones((30, 30)), 4000, rng)
+    prompt = rng.integers(13, size=4000)
+    return played(left, right, scores[prompt, left] - scores[prompt, right], rng, 0.5).assign(group=prompt), truth
+
+
 def questions(rng: Rng) -> Case:
     """Five verdicts on each pair of answers."""
     truth, question = rng.normal(0, 1, 30), np.repeat(np.arange(800), 5)
@@ -107,6 +116,8 @@ FAMILIES: dict[str, Callable[[Rng], Case]] = {
     "13 rough prompts": lambda rng: prompts(rng, rough=True),
     "13 prompts, 5 items": lambda rng: prompts(rng, items=5),
     "13 prompts that do not matter": lambda rng: prompts(rng, luck=0.0),
+    "13 prompts, easy and hard": lambda rng: one_axis(rng, 0.8, along_truth=True),
+    "13 prompts, two tastes, close items": lambda rng: one_axis(rng, 0.2, along_truth=False),
     "100 rough prompts": lambda rng: prompts(rng, groups=100, luck=1.0, rough=True),
     "5 verdicts a question": questions,
     "40 ballots": ballots,

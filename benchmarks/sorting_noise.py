@@ -46,4 +46,4 @@ def main(path: Path, pairs: int) -> None:
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]), int(sys.argv[2]) if sys.argv[2:] else 1000)
+    main(Path(sys.argv[1]), int(sys.argv[2]) if sys.argv[2:] else 400)

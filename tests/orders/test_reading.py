@@ -125,6 +125,19 @@ def test_two_tables_of_one_score_are_matched_by_name():
         genbits.rank(first, first.add_prefix("x"))
 
 
+def test_low_scores_keep_their_sign_and_three_items_can_agree_by_chance():
+    result = ranked("team,rank 1,rank 2|x,1,1|y,2,2|z,3,3")
+    assert result.items["score"].tolist() == [1, 2, 3]
+    assert result.above.loc["x", "y"] < 0.975
+    assert "low numbers are best" in str(result)
+
+
+def test_categories_and_repeated_row_labels_change_nothing():
+    plain = table("left,right,winner,q|x,y,left,1|y,z,tie,2|z,x,right,1|y,x,right,2")
+    odd = plain.astype("category").set_axis(list("aabb"))
+    pd.testing.assert_frame_equal(*(genbits.rank(one, groups="q").items for one in (plain, odd)))
+
+
 def test_too_many_items_are_refused():
     with pytest.raises(genbits.InputError, match="5,000 items"):
         genbits.rank(pd.DataFrame({"winner": np.arange(5001), "loser": np.arange(5001) + 1}))

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import replace
+from itertools import chain
 
 import pandas as pd
 
@@ -15,13 +16,8 @@ from genbits.spaces.orders.result import RankResult
 
 def read_results(path: Location, options: TableOptions, group: str | None, named: Iterable[str | None]) -> Table:
     """`data` keeps the group's column, and has any ids as its index. The `named` columns hold names, not numbers."""
-    text = {
-        *(name for pair in SIDES for name in pair),
-        *OUTCOMES,
-        *ITEM_WORDS,
-        "name",
-        *map(name_key, filter(None, named)),
-    }
+    items = (word + ending for word in (*ITEM_WORDS, "") for ending in ("", "name", "id"))
+    text = {*chain(*SIDES), *OUTCOMES, *items, *map(name_key, filter(None, named))}
     table = read_table(path, options, {"group": group} if group else None, text=text)
     data = table.data
     if group:

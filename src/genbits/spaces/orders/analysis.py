@@ -13,8 +13,7 @@ from genbits.cells import DateOrder
 from genbits.errors import InputError, require_choice, require_count
 from genbits.progress import Progress, silent
 from genbits.spaces.orders.capacity import order_curve, pair_costs
-from genbits.spaces.orders.leaderboard import Evidence, leaderboard, places
-from genbits.spaces.orders.names import united
+from genbits.spaces.orders.leaderboard import Evidence, leaderboard, point_ranks
 from genbits.spaces.orders.reading import KINDS, Reading, read
 from genbits.spaces.orders.remarks import likely_groups, remarks
 from genbits.spaces.orders.result import RankResult
@@ -91,17 +90,14 @@ def rank(
         raise InputError("Two tables are already two instances. Leave out --deals.")
     require_count("With so many items, deals", deals or 1, 1, _MOST_CELLS // len(evidence.names) ** 2)
     table, above = leaderboard(evidence, drawing)
-    compared = np.arange(len(table))
-    if second is not None:
-        table = table.join(_separate_ranks(reading))
-        compared = np.sort(table.index[table["rank_first"].notna()])
+    table = table if second is None else table.assign(**_separate_ranks(reading))
     curve = None
     if capacity:
         halves = _dealt(evidence, deals, dealing) if second is None else _as_given(reading)
         costs = []
         for done, half in enumerate(halves):
             progress("Fitting the halves", done, len(halves))
-            costs.append(pair_costs(evidence.margins_from(half)[np.ix_(compared, compared)]))
+            costs.append(pair_costs(evidence.margins_from(half)[np.ix_(reading.shared, reading.shared)]))
         pairs = list(zip(costs[::2], costs[1::2], strict=True))
         curve = order_curve(pairs, dealing, jobs or min(os.cpu_count() or 1, 4), progress)
     candidates = likely_groups(reading)
@@ -109,7 +105,6 @@ def rank(
         items=table.reset_index(drop=True),
         above=pd.DataFrame(above, table["name"].tolist(), table["name"].tolist()),
         curve=curve,
-        compared=len(compared),
         _reading=reading,
         likely_groups=tuple(candidates),
         roles={name: sheet.roles.get(name, "not used") for sheet in reading.sheets[::-1] for name in sheet.frame},
@@ -127,9 +122,10 @@ def _as_given(reading: Reading) -> list[Positions]:
     return np.split(np.arange(len(reading.evidence.units)), [len(reading.instances[0].units)])
 
 
-def _separate_ranks(reading: Reading) -> pd.DataFrame:
-    """Each table's own ranks among the items that both have."""
-    positions = united(*(instance.names for instance in reading.instances))[1:]
-    scores = [pd.Series(one.scores, own) for one, own in zip(reading.instances, positions, strict=True)]
-    both = pd.concat(scores, axis=1, join="inner", keys=["rank_first", "rank_second"])
-    return both.apply(lambda column: places(column.to_numpy())).astype("Int64")
+def _separate_ranks(reading: Reading) -> dict[str, pd.Series]:
+    """Each table's own ranks, among those items of its largest league that the other table has too."""
+    ranks = {}
+    for column, one, positions in zip(("rank_first", "rank_second"), reading.instances, reading.positions, strict=True):
+        kept = np.isin(positions, reading.shared) & (one.leagues == np.bincount(one.leagues).argmax())
+        ranks[column] = pd.Series(point_ranks(one)[kept], positions[kept]).rank(method="min").astype("Int64")
+    return ranks

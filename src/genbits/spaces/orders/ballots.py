@@ -89,9 +89,11 @@ def _with_unranked(sheet: Sheet, marks: _Marks) -> _Marks:
         return _Marks(marks.names, voters, every, places[voters, every], marks.rows, True)
     if partial and sheet.layout.unranked is None:
         if marks.shortlist and partial > _FEW_INCOMPLETE * len(cast):
+            rarest = marks.names[pd.Series(marks.items).value_counts().idxmin()]
             raise InputError(
-                f"{partial:,} of the {counted(len(cast), 'ballot')} leave items out. Pass --unranked last if voters "
-                "liked those least, or --unranked unseen if they were not asked about them."
+                f"{partial:,} of the {counted(len(cast), 'ballot')} leave items out, most often {quoted(rarest)}. If "
+                "that is no misspelling, pass --unranked last where voters liked such items least, or --unranked "
+                "unseen where they were not asked about them."
             )
         sheet.notes.append(f"On {counted(partial, 'ballot')}, items that were left out count as not seen.")
     return marks

@@ -34,7 +34,7 @@ def order_curve(
     """Agreement against beta, for pairs of cost matrices: exact where that is quick, and otherwise annealed."""
     space = OrderSpace(len(pairs[0][0]))
     steps = int(np.clip(_ANNEALING_WORK / (len(pairs) * space.items**2), 100, 20_000))
-    betas = ladder(pairs[0][0] + pairs[0][1], HIGHEST_BETA, steps)
+    betas = ladder(max((a + b for a, b in pairs), key=np.sum), HIGHEST_BETA, steps)
     if len(pairs) * space.items * 2**space.items <= _MOST_EXACT_WORK:
         return search_beta(lambda beta: [agreement(space, beta * a, beta * b) for a, b in pairs], *betas[[0, -1]])
 

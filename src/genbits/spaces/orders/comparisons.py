@@ -42,6 +42,7 @@ class Comparisons:
     units: Positions
     grouped: bool
 
+    sign = 1
     fewest_units = 5
 
     @classmethod
@@ -99,13 +100,16 @@ class Comparisons:
         fit = self._fit
         if not self.grouped:
             return fit.posterior
-        # The sandwich covariance of the measured z, turned so that they are independent again.
+        # Sandwich covariances of the measured z, which are then turned so that the modelled one is diagonal.
         dependence, influence = self.dependence(self.units), fit.directions / fit.information
-        covariance = influence.T @ dependence.excess_covariance() @ influence + np.diag(fit.posterior.variances)
-        covariance += (fit.coordinates * dependence.hidden_variances()) @ fit.coordinates.T
-        variances, turn = linalg.eigh(covariance, driver="evd")
-        basis, measured = fit.posterior.basis @ turn, fit.posterior.measured @ turn
-        return ScorePosterior(basis, measured, variances.clip(1e-12), _WIDEST_SPREAD, dependence.freedom)
+        independent = np.diag(fit.posterior.variances)
+        modelled, blended = (independent + influence.T @ excess @ influence for excess in dependence.excesses())
+        blended += (fit.coordinates * dependence.hidden_variances()) @ fit.coordinates.T
+        variances, turn = linalg.eigh(modelled, driver="evd")
+        basis, measured, whiten = fit.posterior.basis @ turn, fit.posterior.measured @ turn, turn / np.sqrt(variances)
+        return ScorePosterior(
+            basis, measured, variances, _WIDEST_SPREAD, dependence.freedom, whiten.T @ blended @ whiten
+        )
 
     @property
     def advantage(self) -> float | None:

@@ -64,11 +64,11 @@ class Dependence:
         excess = self._luck_variance * self._all_luck / (self._dispersion * self._information)
         return float(np.sqrt(1 + np.median(excess)))
 
-    def excess_covariance(self) -> Floats:
-        """What the groups add to the covariance of the log likelihood's gradient."""
+    def excesses(self) -> tuple[Floats, Floats]:
+        """What the groups add to the covariance of the likelihood's gradient: by the model, and by the blend."""
         modelled = self._luck_variance * (self._luck.T @ self._luck).toarray()
         scattered = self._excess_share * (self._gradients.T @ self._gradients).toarray()
-        return (1 - self._trust) * modelled + self._trust * scattered
+        return modelled, (1 - self._trust) * modelled + self._trust * scattered
 
     def hidden_variances(self) -> Floats:
         """The variance of each score that the scatter cannot show, since the item is in few groups."""

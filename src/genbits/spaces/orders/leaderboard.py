@@ -17,7 +17,7 @@ Evidence = Comparisons | Scores
 LEVEL = 0.95
 CLEARLY = 0.975
 DRAWS = 4000
-_LOWER_LEVELS = (0.93, 0.935, 0.94, 0.945)
+_LOWER_LEVELS = (0.93, 0.9333, 0.9367, 0.94, 0.9433, 0.9467)
 _SHORT_RUN = 2
 _ENOUGH_UNITS = 10
 _CAUTION = 2.0
@@ -41,8 +41,8 @@ def leaderboard(evidence: Evidence, rng: np.random.Generator) -> tuple[pd.DataFr
             "high": high,
             "tier": tiers(above[np.ix_(members, members)] >= CLEARLY, ~provisional[members]),
             "provisional": provisional[members],
-            "score": evidence.scores[members],
-            "standard_error": _errors(posterior.basis[members] * np.sqrt(posterior.variances)),
+            "score": evidence.sign * evidence.scores[members],
+            "standard_error": _errors(posterior.noise_root[members]),
             "probability_first": (drawn == 1).mean(0),
             "observations": evidence.counts[members],
         }
@@ -82,7 +82,7 @@ def intervals(drawn: Positions, ranks: Positions) -> tuple[Positions, Positions]
     """For each column of draws, a run of ranks that holds its own rank and about 95% of the draws.
 
     Ranks are whole numbers, so runs that each hold 95% or more are wider than they claim. The long ones may
-    therefore hold as little as 93%, while the mean over all items stays at 95% or more.
+    therefore hold as little as 93%, as long as they hold 95% on average.
     """
     count, items = drawn.shape
     ascending = np.sort(drawn.T.astype(np.int16), axis=1, kind="stable")
@@ -97,12 +97,13 @@ def intervals(drawn: Positions, ranks: Positions) -> tuple[Positions, Positions]
         best = np.arange(items), (high - low - held / 2).argmin(1)
         return low[best], high[best], held[best]
 
-    full = shortest(LEVEL)
-    for level in _LOWER_LEVELS:
-        low, high, held = np.where(full[1] - full[0] > _SHORT_RUN, shortest(level), full)
-        if held.mean() >= LEVEL:
-            return low.astype(np.intp), high.astype(np.intp)
-    return full[:2]
+    low, high, _ = shortest(LEVEL)
+    long = high - low > _SHORT_RUN
+    for level in _LOWER_LEVELS if long.any() else ():
+        tighter_low, tighter_high, held = shortest(level)
+        if held[long].mean() >= LEVEL:
+            return np.where(long, tighter_low, low), np.where(long, tighter_high, high)
+    return low, high
 
 
 def tiers(clearly_above: np.ndarray, eligible: np.ndarray) -> pd.api.extensions.ExtensionArray:

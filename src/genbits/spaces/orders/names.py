@@ -12,6 +12,8 @@ from genbits.errors import InputError
 from genbits.spaces.orders.space import MOST_ITEMS
 from genbits.wording import quoted
 
+_MOST_SPELLINGS = 20
+
 
 def item_codes(cells: pd.Series) -> tuple[list[str], Positions]:
     """The items, each under its commonest spelling, and each cell's item: -1 where it is empty.
@@ -19,7 +21,7 @@ def item_codes(cells: pd.Series) -> tuple[list[str], Positions]:
     Items are in the order of their keys, so the order of the rows changes nothing.
     """
     codes, distinct = pd.factorize(cells)
-    require_items(len(distinct) // 20)
+    require_items(len(distinct) // _MOST_SPELLINGS)
     spellings = [as_text(cell) for cell in distinct.tolist()]
     keep_case = bool(case_clash(spellings))
     keys = [code_key(name, keep_case and len(name) <= 2) or None for name in spellings]

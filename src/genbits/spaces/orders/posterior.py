@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+from scipy import linalg
 from scipy.special import chdtri, softmax
 
 from genbits.agreement.curve import Floats
@@ -15,10 +16,15 @@ _NOISE_LEVELS = 24
 
 @dataclass(frozen=True, eq=False)
 class ScorePosterior:
-    """Scores are `basis` @ z. Each z is N(0, spread^2) a priori, and was measured with independent Gaussian noise.
+    """Scores are `basis` @ z. Each z is N(0, spread^2) a priori, and was `measured` with Gaussian noise.
 
     The spread is unknown, and uniform up to `widest`. Averaging over it is what keeps a lucky leader among
-    equals from looking real. `freedom` is the degrees of freedom behind the noise's `variances`.
+    equals from looking real.
+
+    Attributes:
+        variances: Of the noise, by a model in which it is independent. They decide how far each z is shrunk.
+        freedom: The degrees of freedom behind them.
+        shape: The noise's covariance in units of those variances, where more is known. It shapes only the errors.
     """
 
     basis: Floats
@@ -26,6 +32,7 @@ class ScorePosterior:
     variances: Floats
     widest: float
     freedom: float = math.inf
+    shape: Floats | None = None
 
     @property
     def spread(self) -> float:
@@ -34,25 +41,41 @@ class ScorePosterior:
 
     @cached_property
     def mean(self) -> Floats:
-        weights, _, means, _ = self._mixture
-        return self.basis @ (weights @ means)
+        weights, _, kept, _ = self._mixture
+        return self.basis @ (weights @ kept * self.measured)
 
     @cached_property
     def root(self) -> Floats:
         """`root` @ `root`.T is the covariance, less doubt about the scale of all scores, which changes no order."""
-        weights, _, means, variances = self._mixture
-        return self.basis * np.sqrt(weights @ (variances + (means - weights @ means) ** 2))
+        weights, _, kept, variances = self._mixture
+        deviations = np.sqrt(weights @ (variances + ((kept - weights @ kept) * self.measured) ** 2))
+        return self.basis * deviations if self._mixing is None else (self.basis * deviations) @ self._mixing
+
+    @cached_property
+    def noise_root(self) -> Floats:
+        """The same for the scores as measured, without the prior."""
+        root = self.basis * np.sqrt(self.variances)
+        return root if self.shape is None else root @ linalg.cholesky(self.shape, lower=True)
 
     def draws(self, count: int, rng: np.random.Generator) -> Floats:
         """A row of scores for each draw."""
-        weights, _, means, variances = self._mixture
+        weights, _, kept, variances = self._mixture
         chosen = rng.choice(len(weights), count, p=weights)
         noise = rng.standard_normal((count, len(self.measured)))
-        return (means[chosen] + np.sqrt(variances)[chosen] * noise) @ self.basis.T
+        noise = noise if self._mixing is None else noise @ self._mixing.T
+        return ((kept * self.measured)[chosen] + np.sqrt(variances)[chosen] * noise) @ self.basis.T
+
+    @cached_property
+    def _mixing(self) -> Floats | None:
+        """A z's error is noise in the share that is kept of its measurement, and the prior's scatter in the rest."""
+        if self.shape is None:
+            return None
+        kept = self._mixture[0] @ self._mixture[2]
+        return linalg.cholesky(np.sqrt(np.outer(kept, kept)) * self.shape + np.diag(1 - kept), lower=True)
 
     @cached_property
     def _mixture(self) -> tuple[Floats, Floats, Floats, Floats]:
-        """For each spread and noise level on a grid: its probability, the spread, and the mean and variance of z."""
+        """On a grid of spreads and noise levels: the probability, the spread, z's share kept, and its variance."""
         levels = np.ones(1)
         if self.freedom < math.inf:
             levels = self.freedom / chdtri(self.freedom, (np.arange(_NOISE_LEVELS) + 0.5) / _NOISE_LEVELS)
@@ -65,7 +88,7 @@ class ScorePosterior:
         weights = softmax(log_evidence + np.log(spreads), axis=1) / len(levels)
         kept = (spreads[:, None] ** 2 / total).reshape(weights.size, -1)
         noise = np.repeat(noise[:, 0], _SPREADS, axis=0)
-        return weights.ravel(), np.tile(spreads, len(levels)), kept * self.measured, kept * noise
+        return weights.ravel(), np.tile(spreads, len(levels)), kept, kept * noise
 
 
 def margins(scores: Floats, covariance: Floats, leagues: np.ndarray) -> Floats:

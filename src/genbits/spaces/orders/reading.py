@@ -3,12 +3,14 @@
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
+from genbits.agreement.halves import Positions
 from genbits.cells import is_empty, with_text_names
 from genbits.errors import InputError
 from genbits.groups import group_codes
@@ -16,6 +18,7 @@ from genbits.spaces.orders.ballots import read_ballots
 from genbits.spaces.orders.columns import row_kind
 from genbits.spaces.orders.comparisons import Comparisons
 from genbits.spaces.orders.leaderboard import Evidence
+from genbits.spaces.orders.names import united
 from genbits.spaces.orders.pairwise import read_comparisons, side_columns
 from genbits.spaces.orders.score_table import read_scores
 from genbits.spaces.orders.sheet import Layout, Sheet, refuse_first
@@ -36,6 +39,17 @@ class Reading:
     sheets: list[Sheet]
     kinds: list[str]
     group: str | None
+
+    @cached_property
+    def positions(self) -> Sequence[Positions]:
+        """Where each instance's items are among those of the evidence."""
+        first, *second = (instance.names for instance in self.instances)
+        return united(first, *second)[1:] if second else [np.arange(len(first))]
+
+    @property
+    def shared(self) -> Positions:
+        """The items that every instance has."""
+        return np.intersect1d(self.positions[0], self.positions[-1])
 
 
 def read(tables: Sequence[Any], layout: Layout, groups: str | ArrayLike | None) -> Reading:

@@ -42,7 +42,7 @@ def likely_groups(reading: Reading) -> dict[str, tuple[int, float]]:
 def remarks(reading: Reading, table: pd.DataFrame, candidates: dict[str, tuple[int, float]]) -> Iterator[str]:
     evidence = reading.evidence
     yield from (note for sheet in reading.sheets for note in sheet.notes)
-    if "rank_first" in table and len(lacking := table["name"][table["rank_first"].isna()]):
+    if len(lacking := table["name"].drop(reading.shared)):
         yield f"Only one table has {listed(lacking)}. The bits are those of the items that both have."
     if candidates:
         described = "; ".join(

@@ -23,14 +23,12 @@ class RankResult:
         items: A row for each item, best first, with its `rank`, the 95% interval `low` to `high`, and its `tier`.
         above: The probability that the row's item is truly above the column's; NaN between leagues that never meet.
         curve: Agreement against beta; None if the capacity was not asked for.
-        compared: The number of items behind the capacity: with two tables, those that both have.
         likely_groups: Columns that were not given as `groups`, but look like some.
     """
 
     items: pd.DataFrame = field(repr=False)
     above: pd.DataFrame = field(repr=False)
     curve: CapacityCurve | None = field(repr=False)
-    compared: int
     _reading: Reading = field(repr=False)
     likely_groups: tuple[str, ...] = ()
     roles: dict[str, str] = field(default_factory=dict, repr=False)
@@ -38,8 +36,8 @@ class RankResult:
 
     @property
     def ceiling_bits(self) -> float:
-        """The bits that name one order of the items."""
-        return math.lgamma(self.compared + 1) / LN2
+        """The bits that name one order of the items: with two tables, of those that both have."""
+        return math.lgamma(len(self._reading.shared) + 1) / LN2
 
     @property
     def capacity_bits(self) -> float | None:
@@ -141,7 +139,7 @@ class RankResult:
         else:
             model = "Items are ranked by Bradley-Terry scores, with a tie as half a win."
         return (
-            f"{model} Each interval holds its own item's rank with about 95% probability, not all of them at once. "
+            f"{model} Each interval holds its own item's rank with about 95% probability, not all ranks at once. "
             "Every item of a tier is above every item of later tiers with a probability of 97.5% or more; "
             "items between tiers, and provisional ones, have none."
         )

@@ -35,5 +35,5 @@ def read_scores(sheet: Sheet) -> Scores:
     sheet.leave_out(~scored, "with no score")
     best = sheet.layout.best or best_end(columns, are_ranks(values.T))
     sheet.direction = f"{best} numbers are best"
-    order = np.flatnonzero(scored)[items[scored].argsort()]
-    return Scores([names[item] for item in items[order]], values[order] * (1 if best == "high" else -1))
+    order, sign = np.flatnonzero(scored)[items[scored].argsort()], 1 if best == "high" else -1
+    return Scores([names[item] for item in items[order]], sign * values[order], sign)

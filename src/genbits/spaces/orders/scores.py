@@ -12,18 +12,17 @@ from genbits.errors import InputError
 from genbits.spaces.orders.names import united
 from genbits.spaces.orders.posterior import ScorePosterior, margins
 
-_UNLIKE_SCALES = 2.0
-
 
 @dataclass(frozen=True, eq=False)
 class Scores:
     """A row for each item and a column for each measurement: its score, the column's own offset, and noise.
 
-    High values are best, and NaN is missing. The noise is taken to be alike for all items.
+    High values are best: `sign` times the numbers as given. NaN is missing. Noise is taken to be alike for all items.
     """
 
     names: list[str]
     values: Floats
+    sign: int
 
     fewest_units = 2
 
@@ -31,7 +30,7 @@ class Scores:
         names, own, theirs = united(self.names, other.names)
         values = np.full((len(names), len(self.units) + len(other.units)), np.nan)
         values[own, : len(self.units)], values[theirs, len(self.units) :] = self.values, other.values
-        return type(self)(names, values)
+        return type(self)(names, values, max(self.sign, other.sign))
 
     @property
     def units(self) -> Positions:
@@ -53,7 +52,8 @@ class Scores:
     def rescaled(self) -> bool:
         """Whether the columns' spreads differ so much that they must be in different units."""
         spreads = self._complete.std(0)
-        return bool(0 < _UNLIKE_SCALES * spreads.min() < spreads.max())
+        by_chance = 1 + 10 / np.sqrt(len(self._complete))
+        return bool(0 < max(by_chance, 1.5) * spreads.min() < spreads.max())
 
     @cached_property
     def scores(self) -> Floats:
@@ -93,6 +93,7 @@ class Scores:
 
     @cached_property
     def _noise(self) -> float:
-        """The variance of one measurement. It is never quite 0, so that equal scores stay undecided."""
+        """The variance of one measurement: at least that of rounding, since coarse columns can agree by chance."""
         variance = np.nansum((self._aligned - self.scores[:, None]) ** 2) / self._freedom
-        return float(max(variance, 1e-16 * (self.scores.var() or 1)))
+        steps = np.diff(np.sort(self._aligned, axis=0), axis=0)
+        return float(max(variance, (steps[steps > 0].min() if (steps > 0).any() else 1) ** 2 / 12))
