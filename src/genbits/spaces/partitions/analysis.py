@@ -22,8 +22,9 @@ from genbits.spaces.partitions.geometry import centres_of, nested_partitions
 from genbits.spaces.partitions.graphs import from_graphs
 from genbits.spaces.partitions.problem import Problem
 from genbits.spaces.partitions.result import ClusterResult
-from genbits.spaces.partitions.separation import CONVINCING, MOST_GROUPS
+from genbits.spaces.partitions.separation import MOST_GROUPS, Groups
 from genbits.spaces.partitions.tables import FEWEST_DEALT_COLUMNS, Measurements, Replicates
+from genbits.spaces.partitions.valleys import CONVINCING
 from genbits.spaces.trees import weights
 from genbits.wording import counted, listed
 
@@ -177,9 +178,11 @@ def _of_tables(
         unit = problem.unit if groups is None else unit_of(groups)
         result = scan.of(replace(problem, unit=unit, notes=(*problem.notes, *notes)))
         if result.clusters > 1 and result.capacity_bits_per_object < 0.1 * _entropy(result) and deal == "columns":
-            cause = "The groups show in the pooled data, but hardly repeat between the two instances"
+            cause = "Groups show in the pooled data, but hardly repeat between the two instances"
             if alone and split is None:
                 return analysed(scale, "rows", *notes, f"{cause} that alternate columns make. So the rows were dealt.")
+            if not alone and result.finest == 1 and len(problem.measured) >= 100:
+                result = replace(result, groups=Groups.one(len(problem.measured)))
             return replace(result, notes=(*result.notes, f"{cause}. Do both measure the same thing?"))
         return result
 

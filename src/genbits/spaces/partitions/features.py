@@ -4,11 +4,10 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-from scipy import sparse
 
 from genbits.spaces.partitions.costs import CorrelationCost, Cost, InnerProducts, RatioCost
-from genbits.spaces.partitions.geometry import neighbours, principal
-from genbits.spaces.partitions.networks import Network
+from genbits.spaces.partitions.geometry import principal
+from genbits.spaces.partitions.networks import Network, neighbour_network
 from genbits.spaces.partitions.space import Floats
 
 NEIGHBOURS = 15
@@ -36,12 +35,7 @@ class Features:
 
     @cached_property
     def neighbourhood(self) -> Network:
-        """Each object is joined to its nearest neighbours."""
-        points, n = self._plain[0].points, len(self.values)
-        near = neighbours(points, points, min(NEIGHBOURS, max(n // 5, 2)) + 1)
-        rows = np.repeat(np.arange(n), near.shape[1])
-        chosen = sparse.csr_array(((rows != near.ravel()).astype(np.float32), (rows, near.ravel())), (n, n))
-        return Network(chosen + chosen.T, self.directions)
+        return neighbour_network(self._plain[0].points, NEIGHBOURS, self.directions)
 
     @cached_property
     def _plain(self) -> tuple[InnerProducts, Floats]:

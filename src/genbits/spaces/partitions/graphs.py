@@ -1,6 +1,7 @@
 """From two similarity matrices or edge lists to a problem."""
 
 import re
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -9,16 +10,15 @@ from scipy.spatial.distance import squareform
 
 from genbits.agreement.objects import places
 from genbits.errors import InputError
-from genbits.spaces.partitions.networks import Network, norm
+from genbits.spaces.partitions.communities import communities, sampled_spectrum
+from genbits.spaces.partitions.networks import Network
 from genbits.spaces.partitions.problem import Problem, require_objects
-from genbits.spaces.partitions.separation import DIRECTIONS, Groups, Separation
+from genbits.spaces.partitions.separation import DIRECTIONS
 from genbits.spaces.partitions.space import Floats, Ints
 from genbits.spaces.trees import weights
 from genbits.spaces.trees.graph import Graph
 from genbits.spaces.trees.problem import aligned
 from genbits.wording import counted, listed
-
-_SAMPLED = 300
 
 
 def from_graphs(given: list[Any], kinds: list[str], direction: str | None, directions: int) -> Problem:
@@ -39,7 +39,7 @@ def from_graphs(given: list[Any], kinds: list[str], direction: str | None, direc
     if direction == "distance":
         values = [_closeness(own, dense) for own in values]
     pair = [_matrix(graph, own, dense) for own in values]
-    if direction is None and dense and all(map(_looks_like_distances, pair)):
+    if direction is None and all(map(_looks_like_distances, pair)):
         raise InputError(
             "These weights look like distances, not similarities. Say which they are, with --distance or "
             "--similarity (direction in Python)."
@@ -63,51 +63,12 @@ def from_graphs(given: list[Any], kinds: list[str], direction: str | None, direc
         measured,
         (Network(_among(pair[0], both), directions), Network(_among(pair[1], both), directions)),
         pooled,
-        lambda rng: (_groups_by_scaling if dense else _groups_by_walk)(pooled, first, second, rng),
+        partial(communities, pooled, first, second),
         "The two instances are the two sets of weights.",
         unit="instance",
         roles={} if graph.listed is None else instances[0].roles,
         notes=tuple(dict.fromkeys(notes)),
     )
-
-
-def _groups_by_scaling(pooled: Network, first: Floats, second: Floats, rng: np.random.Generator) -> Groups:
-    """A kernel bends one blob into a horseshoe, whose ends look like groups. So first undo the bend, if one shows."""
-    matrix, off_diagonal = pooled.matrix, ~np.eye(len(pooled.matrix), dtype=bool)
-    forms = [matrix]
-    if matrix.min(where=off_diagonal, initial=1) > 0:
-        forms.append(np.log(matrix, where=off_diagonal, out=np.zeros_like(matrix)))
-    flatness = [_flatness(form) for form in forms]
-    best = pooled if flatness[0] >= max(flatness) - 0.01 else Network(forms[1], pooled.directions)
-    points = best.kernel.points
-    return Separation([points], [first @ points, second @ points]).groups(rng)
-
-
-def _groups_by_walk(pooled: Network, first: Any, second: Any, rng: np.random.Generator) -> Groups:
-    """A graph of near neighbours falls into pieces anywhere. There, only a step in the spectrum marks groups."""
-    spectrum = pooled.kernel if pooled.matrix.min() < 0 else pooled.walk
-
-    def groups(width: int) -> Groups:
-        points = spectrum.points[:, :width]
-        return Separation([points], [first @ points, second @ points]).groups(rng)
-
-    found = groups(pooled.directions)
-    if pooled.matrix.min() < 0 or found.count == 1:
-        return found
-    noise = norm(pooled.normalised((first - second) / 2), first.shape[0])
-    rates = (1 - spectrum.values).clip(1e-6)
-
-    def is_step(count: int) -> bool:
-        if count >= len(rates) - 1:
-            return bool(rates[-1] < 3 * rates[1])
-        later = rates[min(2 * count + 1, len(rates) - 1)] - rates[count]
-        nothing_more = spectrum.values[count] < 1.15 * noise
-        return bool(nothing_more or rates[count] > 5 * rates[count - 1] or rates[count] - rates[count - 1] > 2 * later)
-
-    if is_step(found.count):
-        return found
-    steps = [count for count in range(2, min(found.count, len(rates) // 2)) if is_step(count)]
-    return groups(steps[-1]) if steps else Groups.one(first.shape[0])
 
 
 def _closeness(distances: Floats, dense: bool) -> Floats:
@@ -131,22 +92,9 @@ def _among(matrix: Any, objects: Ints) -> Any:
     return matrix if np.array_equal(objects, np.arange(matrix.shape[0])) else matrix[objects][:, objects].copy()
 
 
-def _sampled_spectrum(matrix: Floats) -> Floats:
-    """Of the centred similarities among some objects, ascending."""
-    step = len(matrix) // _SAMPLED + 1
-    part = matrix[::step, ::step].astype(float)
-    means = part.sum(1) / (len(part) - 1)
-    np.fill_diagonal(part, 2 * means - means.mean())
-    return np.linalg.eigvalsh(part - part.mean(0) - part.mean(1, keepdims=True) + part.mean())
-
-
-def _looks_like_distances(matrix: Floats) -> bool:
+def _looks_like_distances(matrix: Any) -> bool:
     """Distances have large negative eigenvalues where similarities have large positive ones."""
-    values = _sampled_spectrum(matrix)
-    return bool(matrix.min() >= 0 and -values[0] > 2 * values[-1] + 1e-4)
-
-
-def _flatness(matrix: Floats) -> float:
-    """The share of the similarities that three directions explain."""
-    squares = _sampled_spectrum(matrix) ** 2
-    return float(squares[-3:].sum() / (squares.sum() or 1))
+    if sparse.issparse(matrix) or matrix.min() < 0:
+        return False
+    values = sampled_spectrum(matrix)
+    return bool(-values[0] > 2 * values[-1] + 1e-4)

@@ -9,7 +9,8 @@ import numpy as np
 from scipy import linalg, sparse
 
 from genbits.spaces.partitions.costs import CorrelationCost, Cost, Pairs, RatioCost
-from genbits.spaces.partitions.space import Floats
+from genbits.spaces.partitions.geometry import neighbours, nested_partitions
+from genbits.spaces.partitions.space import Floats, Ints
 
 Operator = Callable[[Floats], Floats]
 
@@ -20,6 +21,21 @@ class Spectrum:
 
     values: Floats
     points: Floats
+
+    @property
+    def rates(self) -> Floats:
+        """How fast a random walk forgets each direction."""
+        return (1 - self.values).clip(1e-5)
+
+    @property
+    def steps(self) -> list[int]:
+        """The counts of directions after which that rate jumps. In one blob or band it rises at most fourfold."""
+        return (2 + np.flatnonzero(self.rates[2:] > 5.5 * self.rates[1:-1])).tolist()
+
+    def parts(self, rng: np.random.Generator, count: int | None = None) -> Ints:
+        """`count` parts between which a random walk seldom passes; by default, as many as the last step shows."""
+        count, whole = count or max(self.steps, default=1), np.zeros(len(self.points), np.intp)
+        return nested_partitions(self.points[:, :count], count, rng).get(count, whole)
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,8 +74,10 @@ class Network:
     def walk(self) -> Spectrum:
         """Of the random walk on the positive similarities. The first direction is constant, and has the value 1."""
         values, vectors = _leading(self.normalised(self._positive), len(self._degrees), self.directions, -1, 1)
+        # Each object lies at the mean of its neighbours, however few they are.
+        places = vectors / (self._scales * self._degrees[:, None]).clip(1e-20) * (self._scales > 0)
         slowness = 1 / ((1 - values).clip(0) + 0.02 * (1 - values[-1]) + 1e-7)
-        return Spectrum(values, vectors * self._scales * np.sqrt(slowness - slowness[-1]))
+        return Spectrum(values, places * np.sqrt(slowness - slowness[-1]))
 
     def normalised(self, matrix: Any) -> Operator:
         return lambda block: self._scales * (matrix @ (self._scales * block))
@@ -78,6 +96,15 @@ class Network:
         counts = np.diff(self._positive.indptr) if sparse.issparse(self.matrix) else (self._positive > 0).sum(1)
         degrees = self._degrees * np.maximum(min(0.6 * np.median(counts), 8) / counts.clip(1), 1)
         return (np.where(degrees > 0, degrees, np.inf) ** -0.5).astype(np.float32)[:, None]
+
+
+def neighbour_network(points: Floats, count: int, directions: int) -> Network:
+    """Joins each point to its `count` nearest, or to a fifth of all if that is fewer."""
+    n = len(points)
+    near = neighbours(points, points, min(count, max(n // 5, 2)) + 1)
+    rows = np.repeat(np.arange(n), near.shape[1])
+    chosen = sparse.csr_array(((rows != near.ravel()).astype(np.float32), (rows, near.ravel())), (n, n))
+    return Network(chosen + chosen.T, directions)
 
 
 def norm(operator: Operator, size: int) -> float:

@@ -1,5 +1,6 @@
 """Finds the separate groups: pieces are joined unless their union is clearly not a single blob."""
 
+import heapq
 import itertools
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -11,15 +12,13 @@ from numpy.typing import NDArray
 from genbits.spaces.partitions.geometry import main_directions, pieces
 from genbits.spaces.partitions.memberships import largest_first, memberships
 from genbits.spaces.partitions.space import Floats, Ints
-from genbits.spaces.partitions.valleys import find_valley
+from genbits.spaces.partitions.valleys import CONVINCING, find_valley
 
 DIRECTIONS = 24
 FEWEST_MEMBERS = 4
 MOST_GROUPS = 100
-CONVINCING = 1.5
-"""ln of the odds that two groups need against one blob."""
 FEE = 1.5
-"""What each further direction costs of those odds, since a search among more finds deeper valleys by luck."""
+"""What each further direction costs of the evidence, since a search among more finds deeper valleys by luck."""
 
 Mask = NDArray[np.bool_]
 
@@ -65,47 +64,62 @@ class Separation:
     def points(self) -> Floats:
         return self.versions[0]
 
-    def groups(self, rng: np.random.Generator) -> Groups:
-        labels = pieces(self.points, int(np.clip(len(self.points) // 8, 2, 24)), rng)
-        groups = [np.flatnonzero(labels == label) for label in range(labels.max() + 1)]
-        strays = sum(len(group) for group in groups if len(group) < FEWEST_MEMBERS)
-        groups = [group for group in groups if len(group) >= FEWEST_MEMBERS or strays > 0.1 * len(labels)]
-        for _ in range(6):
-            groups, evidence = self._joined(groups)
-            # A piece may have held two groups from the start.
-            splits = [self._split(group, None) for group in groups]
-            if all(split.evidence < CONVINCING for split in splits) or len(groups) > MOST_GROUPS:
-                break
-            groups = [part for group, split in zip(groups, splits, strict=True) for part in _parts(group, split)]
-        else:
-            groups, evidence = self._joined(groups)
-        if len(groups) == 1:
-            return Groups.one(len(labels), evidence)
-        return Groups(largest_first(memberships(groups, self.versions)), evidence)
+    def groups(self, rng: np.random.Generator, bent: Sequence[Ints] = ()) -> Groups:
+        """`bent` are groups that are known already, and that no one ellipsoid describes."""
+        rest = np.delete(np.arange(len(self.points)), np.concatenate([np.empty(0, np.intp), *bent]))
+        groups, evidence = self._search(rest, rng) if len(rest) >= FEWEST_MEMBERS else ([], np.inf)
+        if len(groups) + len(bent) == 1:
+            return Groups.one(len(self.points), -np.inf if bent else evidence)
+        parts = [[group] for group in groups] + [self._pieces(group, rng) for group in bent]
+        shares = memberships([piece for own in parts for piece in own], self.versions)
+        shares = np.add.reduceat(shares, np.cumsum([0, *map(len, parts[:-1])]), 1)
+        return Groups(largest_first(shares), evidence if len(groups) > 1 else np.inf)
 
-    def _joined(self, start: list[Ints]) -> tuple[list[Ints], float]:
-        """Take the nearest two that are not yet known to be apart: join them, or redraw their border."""
-        groups, names = dict(enumerate(start)), itertools.count(len(start))
-        centres = {name: self.points[group].mean(0) for name, group in groups.items()}
-        waiting = {(a, b): np.linalg.norm(centres[a] - centres[b]) for a, b in itertools.combinations(groups, 2)}
-        apart, last = {}, -np.inf
-        while waiting:
-            a, b = min(waiting, key=waiting.__getitem__)
-            del waiting[a, b]
-            union = np.concatenate([groups[a], groups[b]])
-            side = np.arange(len(union)) >= len(groups[a])
-            split = self._split(union, side)
-            if split.evidence >= CONVINCING:
-                apart[a, b] = split.evidence
-                flipped = (split.side == side).mean() < 0.5
-                groups[a], groups[b] = _parts(union, split)[:: -1 if flipped else 1]
-                continue
-            del groups[a], groups[b]
-            waiting = {pair: gap for pair, gap in waiting.items() if a not in pair and b not in pair}
-            name, last = next(names), split.evidence
-            centres[name] = self.points[union].mean(0)
-            waiting |= {(other, name): np.linalg.norm(centres[other] - centres[name]) for other in groups}
-            groups[name] = union
+    def _pieces(self, members: Ints, rng: np.random.Generator) -> list[Ints]:
+        """Without those of a few strays, which would distort any group that they joined."""
+        labels = pieces(self.points[members], int(np.clip(len(members) // 8, 2, 24)), rng)
+        found = [members[labels == label] for label in range(labels.max() + 1)]
+        kept = [piece for piece in found if len(piece) >= FEWEST_MEMBERS]
+        return kept if sum(map(len, kept)) >= 0.9 * len(members) else found
+
+    def _search(self, members: Ints, rng: np.random.Generator) -> tuple[list[Ints], float]:
+        """Take the nearest two groups that are not known to be apart, and join them or redraw their border."""
+        groups: dict[int, Ints] = {}
+        waiting: list[tuple[float, int, int]] = []
+        names, centres, unsplit, apart, last = itertools.count(), {}, set(), {}, -np.inf
+
+        def add(group: Ints) -> int:
+            centres[name := next(names)] = self.points[group].mean(0)
+            for other in groups:
+                heapq.heappush(waiting, (float(np.linalg.norm(centres[other] - centres[name])), other, name))
+            groups[name] = group
+            return name
+
+        fresh = self._pieces(members, rng)
+        for rounds_left in reversed(range(8)):
+            unsplit |= set(map(add, fresh))
+            while waiting:
+                _, a, b = heapq.heappop(waiting)
+                if a in groups and b in groups:
+                    union = np.concatenate([groups[a], groups[b]])
+                    split = self._split(union, side := np.arange(len(union)) >= len(groups[a]))
+                    if split.evidence >= CONVINCING:
+                        apart[a, b] = split.evidence
+                        groups[a], groups[b] = _parts(union, split)[:: 1 if (split.side == side).mean() > 0.5 else -1]
+                    else:
+                        del groups[a], groups[b]
+                        unsplit.add(add(union))
+                        last = split.evidence
+            if not rounds_left or len(groups) > MOST_GROUPS:
+                break
+            # A piece may have held two groups from the start, or pieces too small to tell may have joined them.
+            halves = {name: _parts(groups[name], self._split(groups[name], None)) for name in unsplit & groups.keys()}
+            fresh, unsplit = [], set()
+            for name in sorted(name for name in halves if len(halves[name]) == 2):
+                fresh += halves[name]
+                del groups[name]
+            if not fresh:
+                break
         return list(groups.values()), min((apart[pair] for pair in itertools.combinations(groups, 2)), default=last)
 
     def _split(self, members: Ints, side: Mask | None) -> Split:
@@ -120,7 +134,8 @@ class Separation:
         scores = scores[:, spreads > 1e-5 * spreads[0]] / spreads[spreads > 1e-5 * spreads[0]]
         most = min(scores.shape[1], max(len(members) // 10, 1))
         for width in sorted({min(width, most) for width in (1, 2, 4, 8, DIRECTIONS)} - {0}):
-            guess = scores[:, 0] > 0 if side is None else side
+            # With no border to start from, take the direction whose points lie least at its middle.
+            guess = scores[:, np.abs(scores[:, :width]).mean(0).argmax()] > 0 if side is None else side
             for _ in range(1 if width == 1 else 2):
                 # Among whitened points, Fisher's direction is the one between the two means.
                 positions = scores[:, :width] @ (guess @ scores[:, :width])
@@ -132,6 +147,8 @@ class Separation:
             enough = FEWEST_MEMBERS <= guess.sum() <= len(members) - FEWEST_MEMBERS
             if enough and evidence > best.evidence and (evidence < CONVINCING or self._repeats(members, guess)):
                 best = Split(evidence, guess)
+                if evidence > 5 * CONVINCING and side is not None and np.array_equal(guess, side):
+                    break
         return best
 
     def _repeats(self, members: Ints, side: Mask) -> bool:

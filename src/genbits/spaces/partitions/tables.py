@@ -13,6 +13,7 @@ from genbits.agreement.objects import Objects, matched, places
 from genbits.agreement.roles import DESIGN, REPEATS, describes_rows, words
 from genbits.cells import key
 from genbits.errors import InputError
+from genbits.spaces.partitions.bends import bent_groups
 from genbits.spaces.partitions.features import Features
 from genbits.spaces.partitions.geometry import main_directions, neighbours
 from genbits.spaces.partitions.missing import completions
@@ -121,7 +122,8 @@ class Measurements:
                 blur = (steps * ratios * (rng.random(whole.shape) - 0.5)).astype(np.float32)
             basis = main_directions(pooled[0].values, DIRECTIONS)
             independence = (1 - share) * (1 if units is None else len(np.unique(units)) / len(units))
-            return Separation([(own.values + blur) @ basis for own in pooled], twins, independence).groups(rng)
+            versions = [(own.values + blur) @ basis for own in pooled]
+            return Separation(versions, twins, independence).groups(rng, bent_groups(versions[0], rng))
 
         profiles = pd.DataFrame(whole, columns=features, copy=False)
         return Problem(

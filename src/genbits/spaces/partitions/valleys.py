@@ -14,6 +14,8 @@ from scipy.special import ndtr
 from genbits.logspace import log_sum
 from genbits.spaces.partitions.space import Floats
 
+CONVINCING = 1.5
+"""ln of the odds that two groups need against one blob."""
 DEEP = 0.8
 """A valley falls to this share of the lower peak, or further."""
 _EDGES = 1.5 * np.sinh(np.linspace(-3.5, 3.5, 113))
@@ -54,7 +56,27 @@ def find_valley(positions: Floats, independence: float = 1.0) -> Valley:
     windows = np.add.outer([left, cut, right], np.array([-1, 1]) * min(cut - left, right - cut) / 2)
     on_left, between, on_right = np.diff(np.searchsorted(scores, windows)).ravel()
     peak = min(on_left, on_right)
-    return Valley(evidence if peak - between > np.sqrt(peak + between) else min(evidence, 0), mean + spread * cut)
+    thins_out = between < 0.85 * peak + np.sqrt(peak + between)
+    shaped = Valley(evidence if thins_out else min(evidence, -1), cut)
+    best = max(shaped, _island(scores, independence), key=lambda valley: valley.evidence)
+    return Valley(best.evidence, mean + spread * best.cut)
+
+
+def _island(scores: Floats, independence: float) -> Valley:
+    """A few points beyond an empty stretch, which the families' grid is too coarse for.
+
+    A blob's density never rises outwards, so the chance that m points all avoid a gap beside their own span is at
+    most (span / (span + gap))^m. That must hold on both sides of the gap, and pay for the choice of the gap.
+    """
+    n = len(scores)
+    if n < 100:
+        return Valley(-np.inf, 0.0)
+    few = np.arange(4, n // 20 + 1)
+    m, after = np.tile(few, 2), np.concatenate([few, n - few])
+    left, right = scores[after - 1], scores[after]
+    spans = np.maximum(left - scores[after - m], scores[after + m - 1] - right)
+    evidence = (independence * m - 2) * np.log1p((right - left) / (spans + 1e-9)) - 2 * np.log(m) - 0.5
+    return Valley(evidence.max(), (left + right)[evidence.argmax()] / 2)
 
 
 @functools.cache
