@@ -60,6 +60,7 @@ def test_layouts(text, options):
         ("left,right,winner|x,y,x|y,z,w", {}, "row 1, 'w' does not say which"),
         ("a,b,winner|b,a,a|a,b,a", {}, "the items or the sides"),
         ("left,right,winner|x,,left|y,z,left", {}, "'right', row 0, '' names no item"),
+        ("away,home,result|x,y,1-0|y,z,0-1", {}, "'1-0' does not say which"),
         ("left,right,winner,result|x,y,left,1", {}, "Choose with --winner"),
         ("left,right,winner|x,y,left", {}, "One comparison"),
         ("left,right,winner|x,x,left|x,y,", {}, "No row has a result"),

@@ -34,6 +34,7 @@ SIDES = (
 OUTCOMES = ("winner", "result", "outcome", "verdict", "preference", "ftr")
 _DECIDED = ("winner", "chosen")
 _TIES = r"(tied?|drawn?|equal|both|neither|same|=|1/2-1/2|1\u20442-1\u20442)[\W_]*((both)?[\W_]*(bad|good)\)?)?"
+_CHESS_WINS = {"white": "1-0", "black": "0-1"}
 _SCORE_WORDS = {"score", "scores", "goals", "points", "pts", "runs", "winner", "wins"}
 _NEUTRAL = ("neutral", "neutralground", "neutralsite", "neutralvenue", "isneutral")
 
@@ -133,13 +134,12 @@ def _verdicts(cells: pd.Series, sides: Sequence[str], names: list[str], ours: Po
 
 
 def _side_words(left: str, right: str) -> dict[str, float]:
-    """0 and 1 are no such words: 1 is the left side in some files, and the right in others."""
+    """What each verdict means. 1 is the left side in some files and the right in others, so only a name can say."""
     meanings = {"left": 1.0, "right": 0.0}
-    if words(left) != ["black"]:
-        meanings |= {"1-0": 1.0, "0-1": 0.0}
     for own, other, outcome in ((left, right, 1.0), (right, left, 0.0)):
         telling = [word for word in words(own) if word not in words(other)]
         telling += [word[0] for word in telling if word in ("home", "away", "left", "right")]
+        telling += [_CHESS_WINS[word] for word in telling if word in _CHESS_WINS]
         meanings |= {word + ending: outcome for word in (name_key(own), *telling) for ending in ("", "win", "wins")}
     return meanings | ({"d": 0.5} if {"h", "a"} <= meanings.keys() else {})
 

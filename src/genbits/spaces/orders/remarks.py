@@ -54,12 +54,12 @@ def remarks(reading: Reading, table: pd.DataFrame, candidates: dict[str, tuple[i
             "For intervals that hold for new groups, pass one as --group."
         )
     if reading.group is not None and (groups := len(np.unique(evidence.units))) < _FEW_GROUPS:
-        yield f"With only {groups} groups, the noise between them is roughly known, and so are the intervals."
+        yield f"With only {groups} groups, the noise between them is only roughly known, and so are the intervals."
     if "league" in table:
         leaders = table.drop_duplicates("league")["name"]
         yield (
             f"The items form {len(leaders):,} leagues that never meet, those of {listed(leaders)}. Ranks hold within "
-            "a league, and no order is claimed between leagues."
+            "a league, and no order is claimed between leagues: the columns low and high allow for any."
         )
     if table["provisional"].any():
         names = table["name"][table["provisional"]]

@@ -126,7 +126,7 @@ class RankResult:
         elif self.likely_groups:
             target = f"more {self.unit}s within these same {quoted(self.likely_groups[0])} groups, not to new ones"
         elif self.kind == "comparisons":
-            target = "more comparisons like these, such as more verdicts on the same prompts"
+            target = "more comparisons like these"
         else:
             target = f"more {self.unit}s like these"
         pooled = " The ranks are those of both tables pooled." if len(reading.sheets) > 1 else ""
