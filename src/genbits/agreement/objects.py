@@ -145,14 +145,16 @@ def _array(data: Any) -> NDArray[np.floating]:
 
 def _role(name: str, cells: pd.Series, role: str, every_column: bool, is_first: bool) -> str:
     numbers, parts = to_numbers(cells), set(words(name))
-    if not every_column and len(numbers) and (np.floor(numbers) == numbers).all():
+    if np.isnan(numbers).all():
+        return "not used (not numbers)"
+    if not every_column and not (np.floor(numbers) < numbers).any():
         consecutive = len(numbers) >= 8 and np.ptp(numbers) == len(numbers) - 1
         is_id = is_first and cells.is_unique and (consecutive or parts <= _IDS or name == "column 1")
-        is_label = parts & (_LABELS | DESIGN) and parts <= _LABELS | DESIGN | _IDS | {"y"}
-        if is_id or (is_label and not parts & CLOCKS):
+        is_label = parts & (_LABELS | DESIGN) and parts <= _LABELS | DESIGN | _IDS | {"y"} and not parts & CLOCKS
+        if is_id or is_label:
             return f"not used ({ABOUT_ROWS})"
     found = column_role(name, cells, every_column, role)
-    return role if "constant" in found and not np.isnan(numbers).all() else found
+    return role if "constant" in found else found
 
 
 def _could_name(cells: pd.Series) -> bool:

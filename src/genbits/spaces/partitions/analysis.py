@@ -20,14 +20,16 @@ from genbits.spaces.partitions.costs import COSTS, cost_name
 from genbits.spaces.partitions.features import Features
 from genbits.spaces.partitions.geometry import centres_of, nested_partitions
 from genbits.spaces.partitions.graphs import from_graphs
+from genbits.spaces.partitions.measurements import Measurements, Replicates
 from genbits.spaces.partitions.problem import Problem
 from genbits.spaces.partitions.result import ClusterResult
 from genbits.spaces.partitions.separation import MOST_GROUPS, Groups
-from genbits.spaces.partitions.tables import FEWEST_DEALT_COLUMNS, Measurements, Replicates
+from genbits.spaces.partitions.tables import from_tables
 from genbits.spaces.partitions.valleys import CONVINCING
 from genbits.spaces.trees import weights
 from genbits.wording import counted, listed
 
+FEWEST_DEALT_COLUMNS = 8
 MOST_OBJECTS_FOR_ALL_COSTS = 10_000
 MOST_OBJECTS_FOR_NEIGHBOURS = 30_000
 
@@ -89,7 +91,7 @@ def cluster(
     )
 
     given = [weights.tidied(data) for data in (first, second) if data is not None]
-    kinds = [input or ("observations" if np.ndim(data) == 1 else weights.kind_of(data)) for data in given]
+    kinds = [input or ("observations" if getattr(data, "ndim", 2) == 1 else weights.kind_of(data)) for data in given]
     if "observations" not in kinds:
         _refuse("a graph", scale=scale, split=split, replicates=replicates, group=groups)
         return scan.of(from_graphs(given, kinds, direction, scan.most + 2))
@@ -174,7 +176,7 @@ def _of_tables(
     few = alone and (unlike or tables.width < FEWEST_DEALT_COLUMNS)
 
     def analysed(scale: str, deal: str, *notes: str) -> ClusterResult:
-        problem = tables.problem(deal, scale, units, scan.most + 2, np.random.default_rng(scan.seed))
+        problem = from_tables(tables, deal, scale, units, scan.most + 2, np.random.default_rng(scan.seed))
         unit = problem.unit if groups is None else unit_of(groups)
         result = scan.of(replace(problem, unit=unit, notes=(*problem.notes, *notes)))
         if result.clusters > 1 and result.capacity_bits_per_object < 0.1 * _entropy(result) and deal == "columns":

@@ -9,49 +9,49 @@ from scipy.optimize import linear_sum_assignment
 
 from genbits.agreement.curve import CapacityCurve
 from genbits.logspace import LN2
-from genbits.spaces.partitions.costs import Cost, Pairs
+from genbits.spaces.partitions.costs import Cost
 from genbits.spaces.partitions.geometry import one_hot
 from genbits.spaces.partitions.space import Floats, Ints
 
 STEP = 1.5
 MOST_STEPS = 30
-SETTLED = 0.01
+SETTLED = 0.015
 """The share of the objects that may still move in a sweep."""
 
 
 @dataclass(frozen=True)
 class MeanField:
-    """Assignments `q` that reproduce themselves at the inverse temperature `beta`."""
+    """Assignments `q` that reproduce themselves at the inverse temperature `beta`: q = softmax(beta x gains)."""
 
     cost: Cost
     beta: float
+    gains: Floats
     q: Floats
 
     @classmethod
     def start(cls, cost: Cost, labels: Ints) -> Self:
         """At a temperature where about a quarter of the objects still waver, whatever the cost's unit."""
-        q = one_hot(labels, int(labels.max()) + 1)
-        second, best = np.sort(cost.gains(q)[:, :: len(labels) // 2000 + 1], 0)[-2:]
+        gains = cost.gains(q := one_hot(labels, int(labels.max()) + 1))
+        second, best = np.sort(gains[:, :: len(labels) // 300 + 1], 0)[-2:]
         margins = np.sort((best - second)[best > second])
-        return cls(cost, 3 / float(margins[len(margins) // 4]) if len(margins) else 1.0, q).scaled(1, sweeps=20)
+        return cls(cost, 3 / float(margins[len(margins) // 4]) if len(margins) else 1.0, gains, q).scaled(1, sweeps=20)
 
     def scaled(self, factor: float, sweeps: int = 8, tolerance: float = SETTLED) -> Self:
-        """At `factor` times the present beta, reached from the present assignments."""
-        beta, q = self.beta * factor, self.q
-        # Under a matrix with negative eigenvalues, objects that all move at once would swap places for ever.
-        damped = isinstance(self.cost.similarity, Pairs)
+        """At `factor` times the present beta, reached from the present gains."""
+        beta, damping = self.beta * factor, self.cost.damping
+        q = _softmax(self.gains, beta)
         for _ in range(sweeps):
-            answer = _softmax(self.cost.gains(q), beta)
+            answer = _softmax(gains := self.cost.gains(q), beta)
             move = answer - q
             if np.abs(move).sum() < 2 * tolerance * q.shape[1]:
                 break
-            q = answer - 0.3 * move if damped else answer
-        return replace(self, beta=beta, q=answer)
+            q = answer - damping * move if damping else answer
+        return type(self)(self.cost, beta, gains, answer)
 
     @property
     def melted(self) -> bool:
         """Whether all objects have about the same assignment."""
-        return bool((self.q.var(1) / self.q.mean(1)).sum() < 0.01)
+        return bool((np.einsum("ki,ki->k", self.q, self.q) / self.q.sum(1)).sum() < 1.01)
 
 
 def agreements(first: Floats, second: Floats) -> Floats:
@@ -73,8 +73,9 @@ def annealed_curve(first: MeanField, second: MeanField) -> tuple[CapacityCurve, 
 
     def record(step: int, pair: tuple[MeanField, MeanField]) -> float:
         nats = agreements(pair[0].q, pair[1].q).astype(float)
-        seen[step] = nats.mean(), nats.std() / math.sqrt(len(nats))
-        return seen[step][0]
+        mean = nats.sum() / len(nats)
+        seen[step] = mean, np.linalg.norm(nats - mean) / len(nats)
+        return mean
 
     best = record(0, (first, second))
     for way in (1, -1):
@@ -99,9 +100,9 @@ def annealed(field: MeanField, steps: int) -> MeanField:
 
 
 def _softmax(gains: Floats, beta: float) -> Floats:
-    """In place. The floor keeps products of two probabilities within float32."""
-    gains -= gains.max(0)
-    gains *= beta
-    np.exp(np.maximum(gains, -40, out=gains), out=gains)
-    gains /= gains.sum(0)
-    return gains
+    """The floor keeps products of two probabilities within float32."""
+    weights = gains - gains.max(0)
+    weights *= beta
+    np.exp(np.maximum(weights, -40, out=weights), out=weights)
+    weights /= weights.sum(0)
+    return weights

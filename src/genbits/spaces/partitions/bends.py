@@ -44,7 +44,7 @@ def _is_even(points: Floats, rng: np.random.Generator) -> bool:
     centres = centres_of(points, pieces(points, 12, rng))
     for a, b in zip(*minimum_spanning_tree(cdist(centres, centres)).nonzero(), strict=True):
         nearest = np.argsort(np.linalg.norm(points - (centres[a] + centres[b]) / 2, axis=1))
-        for size in (len(points) // 3, len(points) // 6, len(points) // 12):
+        for size in {max(len(points) // part, min(FEWEST_POINTS, len(points) // 3)) for part in (3, 6, 12)}:
             if find_valley(points[nearest[:size]] @ (centres[a] - centres[b])).evidence > 2 * CONVINCING:
                 return False
     return True

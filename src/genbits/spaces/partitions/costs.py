@@ -13,92 +13,95 @@ from genbits.spaces.partitions.space import Floats
 
 COSTS = ("kmeans", "pairwise", "correlation", "normalised-cut")
 _SPELLINGS = dict.fromkeys(("ncut", "normalisedcut", "normalizedcut"), "normalised-cut")
+_ALMOST_EMPTY = 0.01
+"""A floor on a cluster's other members, below which rounding errors would count."""
+
+
+class Cost(Protocol):
+    @property
+    def points(self) -> Floats:
+        """The objects in a few main directions, where rough partitions to start from are found."""
+        ...
+
+    @property
+    def damping(self) -> float:
+        """How much of its old assignment an object keeps in a sweep."""
+        ...
+
+    def gains(self, q: Floats) -> Floats:
+        """How far the cost falls when each object joins each cluster, up to a constant for that object."""
+        ...
+
+
+class KMeans:
+    """The sum of squares about the clusters' means. On unit profiles it is pairwise clustering of correlations."""
+
+    damping = 0.0
+
+    def __init__(self, values: Floats, points: Floats) -> None:
+        self.points = points
+        self._terms = np.vstack([values.T, np.ones(len(values), np.float32), np.einsum("ij,ij->i", values, values)])
+
+    def gains(self, q: Floats) -> Floats:
+        """Joining m others adds m / (m + 1) times the square distance to their mean."""
+        totals = q @ self._terms[:-1].T
+        sums, sizes = totals[:, :-1], totals[:, -1:]
+        # -|sum - size x|^2, which is the same whether or not the cluster's sum and size include x.
+        gains = np.hstack([2 * sizes * sums, -(sums * sums).sum(1, keepdims=True), -sizes * sizes]) @ self._terms
+        others = np.maximum(sizes - q, _ALMOST_EMPTY)
+        gains /= others * (others + 1)
+        return gains
+
+
+class ProfileCorrelation:
+    """Correlation clustering of the similarities x_i . x_j, whose matrix is never built."""
+
+    damping = 0.0
+
+    def __init__(self, values: Floats, points: Floats) -> None:
+        self.points, self._turned = points, np.ascontiguousarray(values.T)
+        self._own = np.einsum("ij,ij->i", values, values)
+
+    def gains(self, q: Floats) -> Floats:
+        return (q @ self._turned.T) @ self._turned - q * self._own
+
+
+@dataclass(frozen=True)
+class Correlation:
+    """Minus the sum of the similarities within clusters, each less `offset`.
+
+    `matrix` is dense or sparse, with a zero diagonal. Under its negative eigenvalues, objects that all move at
+    once would swap places for ever, so they are damped.
+    """
+
+    matrix: Any
+    offset: float
+    points: Floats
+    damping = 0.3
+
+    def gains(self, q: Floats) -> Floats:
+        links = q @ self.matrix if isinstance(self.matrix, np.ndarray) else (self.matrix @ q.T).T.copy()
+        return links - self.offset * (q.sum(1, keepdims=True) - q) if self.offset else links
+
+
+@dataclass(frozen=True)
+class Ratio(Correlation):
+    """Minus the sum over clusters of their inner similarity, divided by their weight.
+
+    With weights of 1 this is pairwise clustering, and with the degrees as weights the normalised cut.
+    """
+
+    weights: Floats | float = 1.0
+
+    def gains(self, q: Floats) -> Floats:
+        links = super().gains(q)
+        parts, shares = q * links, q * self.weights
+        inner = parts.sum(1, keepdims=True) - 2 * parts
+        volumes = np.maximum(shares.sum(1, keepdims=True) - shares, _ALMOST_EMPTY * self.weights + 1e-12)
+        return (2 * links - self.weights * inner / volumes) / (volumes + self.weights)
 
 
 def cost_name(typed: str) -> str:
     """'K-means' and 'ncut' are costs too."""
     letters = re.sub(r"[\W_]", "", str(typed).casefold())
     return _SPELLINGS.get(letters, letters if letters in COSTS else typed)
-
-
-class Similarity(Protocol):
-    def links(self, q: Floats) -> Floats:
-        """Each object's summed similarity to the other members of each cluster."""
-        ...
-
-    @property
-    def own(self) -> Floats | None:
-        """Each object's similarity to itself, if it has one."""
-        ...
-
-
-class InnerProducts:
-    """The similarities x_i . x_j, whose matrix is never built."""
-
-    def __init__(self, points: Floats) -> None:
-        self.points, self.turned = points, np.ascontiguousarray(points.T)
-        self.own = np.einsum("ij,ij->i", points, points)
-
-    def links(self, q: Floats) -> Floats:
-        links = (q @ self.points) @ self.turned
-        links -= q * self.own
-        return links
-
-
-@dataclass(frozen=True)
-class Pairs:
-    """A dense or sparse matrix with a zero diagonal, less `offset` for every pair."""
-
-    matrix: Any
-    offset: float = 0.0
-    own = None
-
-    def links(self, q: Floats) -> Floats:
-        links = q @ self.matrix if isinstance(self.matrix, np.ndarray) else (self.matrix @ q.T).T.copy()
-        return links - self.offset * (q.sum(1, keepdims=True) - q) if self.offset else links
-
-
-@dataclass(frozen=True)
-class CorrelationCost:
-    """Minus the sum of the similarities within clusters. `points` place the objects, to start from."""
-
-    similarity: Similarity
-    points: Floats
-
-    def gains(self, q: Floats) -> Floats:
-        """How far the cost falls when each object joins each cluster."""
-        return self.similarity.links(q)
-
-
-@dataclass(frozen=True)
-class RatioCost:
-    """Minus the sum over clusters of their inner similarity, divided by their weight.
-
-    With weights of 1 this is pairwise clustering, and for inner products k-means. With the degrees as weights it is
-    the normalised cut. All hold up to a constant.
-    """
-
-    similarity: Similarity
-    points: Floats
-    weights: Floats | None = None
-
-    def gains(self, q: Floats) -> Floats:
-        """How far the cost falls when each object joins each cluster, whose sums leave that object out."""
-        links, own = self.similarity.links(q), self.similarity.own
-        shares = q if self.weights is None else q * self.weights
-        weights = 1 if self.weights is None else self.weights
-        parts = q * links
-        inner = parts.sum(1, keepdims=True) - 2 * parts
-        if own is not None:
-            parts = q * q * own
-            inner += parts.sum(1, keepdims=True) - parts
-        # The floor stops rounding errors from counting where a cluster has no other member.
-        volumes = np.maximum(shares.sum(1, keepdims=True) - shares, 1e-2 * weights + 1e-12)
-        gains = 2 * links - weights * inner / volumes
-        if own is not None:
-            gains += own
-        gains /= volumes + weights
-        return gains
-
-
-Cost = CorrelationCost | RatioCost

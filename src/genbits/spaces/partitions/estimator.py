@@ -11,8 +11,8 @@ from sklearn.utils import Tags, check_random_state
 from sklearn.utils.validation import validate_data
 
 from genbits.spaces.partitions.analysis import cluster
+from genbits.spaces.partitions.measurements import Replicates
 from genbits.spaces.partitions.problem import FEWEST_OBJECTS
-from genbits.spaces.partitions.tables import Replicates
 
 
 class CapacityClustering(ClusterMixin, BaseEstimator):

@@ -6,28 +6,21 @@ import numpy as np
 
 from genbits.spaces.partitions.space import Floats, Ints
 
+FREEDOM = 30
+"""Of the Student distributions, so that an outlier is not surely of the widest group."""
+
 
 def memberships(groups: list[Ints], versions: Sequence[Floats]) -> Floats:
-    """Each object's probabilities, with the groups taken as Student distributions of their own shape.
+    """A row an object, with the groups taken as Student distributions of their own size and shape.
 
     `versions` are the points under several guesses at their missing cells, which are averaged over.
     """
-    points = versions[0].astype(float)
-    n, d = points.shape
-    shares = np.zeros((len(groups), n))
+    shares = np.zeros((len(groups), len(versions[0])))
     for row, group in zip(shares, groups, strict=True):
         row[group] = 1
-    for chosen in ([points], [points], versions):
-        sizes = shares.sum(1) + 1e-9
-        centres = shares @ points / sizes[:, None]
-        scatters = np.array([(points - c).T * row @ (points - c) for c, row in zip(centres, shares, strict=True)])
-        common = scatters.sum(0) / sizes.sum() + 1e-9 * points.var(0).max() * np.eye(d)
-        # A small group borrows the common shape, at about its own scale.
-        scales = (np.einsum("ij,kji->k", np.linalg.inv(common), scatters) / d + 2) / (sizes + 2)
-        borrowed = d * (d + 1) / 2
-        shapes = (scatters + borrowed * scales[:, None, None] * common) / (sizes + borrowed)[:, None, None]
-        shares = np.mean([_posterior(version, sizes, centres, shapes) for version in chosen], 0)
-    return shares.T
+    for _ in range(2):
+        shares = _refitted(shares, versions[0].astype(float))
+    return np.mean([_refitted(shares, version.astype(float)) for version in versions], 0).T
 
 
 def largest_first(probabilities: Floats) -> Floats:
@@ -37,10 +30,22 @@ def largest_first(probabilities: Floats) -> Floats:
     return kept / kept.sum(1, keepdims=True)
 
 
-def _posterior(points: Floats, sizes: Floats, centres: Floats, shapes: Floats) -> Floats:
-    freedom, d = 30, points.shape[1]
-    roots = np.linalg.inv(np.linalg.cholesky(shapes))
-    squares = np.array([(((points - c) @ root.T) ** 2).sum(1) for c, root in zip(centres, roots, strict=True)])
-    logs = (np.log(sizes) + np.linalg.slogdet(roots)[1])[:, None] - (freedom + d) / 2 * np.log1p(squares / freedom)
-    weights = np.exp(logs - logs.max(0))
+def _refitted(shares: Floats, points: Floats) -> Floats:
+    """Fits the groups to these memberships, and judges each object by a fit that leaves it out."""
+    d, sizes = points.shape[1], shares.sum(1) + 1e-9
+    centres = shares @ points / sizes[:, None]
+    scatters = np.array([(points - c).T * row @ (points - c) for c, row in zip(centres, shares, strict=True)])
+    common = scatters.sum(0) / sizes.sum() + 1e-9 * points.var(0).max() * np.eye(d)
+    # A small group borrows the common shape, at about its own scale, as if from so many more members.
+    scales = (np.einsum("ij,kji->k", np.linalg.inv(common), scatters) / d + 2) / (sizes + 2)
+    borrowed, logs = d * (d + 1) / 2, []
+    for own, size, centre, scatter, scale in zip(shares, sizes, centres, scatters, scales, strict=True):
+        root = np.linalg.inv(np.linalg.cholesky((scatter + borrowed * scale * common) / (size + borrowed)))
+        squares = (((points - centre) @ root.T) ** 2).sum(1)
+        stretch = size / (size - own).clip(0.5 * size)
+        pull = own * stretch * (1 + borrowed / sizes.sum()) / (size + borrowed)
+        left = (1 - pull * squares).clip(0.1)
+        log_density = -np.log(left) / 2 - (FREEDOM + d) / 2 * np.log1p(stretch**2 * squares / left / FREEDOM)
+        logs.append(np.log(size) + np.linalg.slogdet(root)[1] + log_density)
+    weights = np.exp(logs - np.max(logs, 0))
     return weights / weights.sum(0)

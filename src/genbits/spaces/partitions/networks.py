@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from scipy import linalg, sparse
 
-from genbits.spaces.partitions.costs import CorrelationCost, Cost, Pairs, RatioCost
+from genbits.spaces.partitions.costs import Correlation, Cost, Ratio
 from genbits.spaces.partitions.geometry import neighbours, nested_partitions
 from genbits.spaces.partitions.space import Floats, Ints
 
@@ -47,13 +47,13 @@ class Network:
 
     def cost(self, name: str) -> Cost:
         if name == "normalised-cut":
-            return RatioCost(Pairs(self._positive), self.walk.points, self._degrees)
+            return Ratio(self._positive, 0.0, self.walk.points, self._degrees)
         n = self.matrix.shape[0]
         mean = float(self.matrix.sum(dtype=float)) / (n * (n - 1))
         if name == "pairwise":
-            return RatioCost(Pairs(self.matrix, mean), self.kernel.points)
+            return Ratio(self.matrix, mean, self.kernel.points)
         # Without negative similarities, one cluster would always be best.
-        return CorrelationCost(Pairs(self.matrix, max(mean, 0.0)), self.kernel.points)
+        return Correlation(self.matrix, max(mean, 0.0), self.kernel.points)
 
     @cached_property
     def kernel(self) -> Spectrum:

@@ -15,7 +15,7 @@ from genbits.spaces.partitions.space import Floats, Ints
 from genbits.spaces.partitions.valleys import CONVINCING, find_valley
 
 DIRECTIONS = 24
-FEWEST_MEMBERS = 4
+FEWEST_MEMBERS = 5
 MOST_GROUPS = 100
 FEE = 1.5
 """What each further direction costs of the evidence, since a search among more finds deeper valleys by luck."""
@@ -67,7 +67,11 @@ class Separation:
     def groups(self, rng: np.random.Generator, bent: Sequence[Ints] = ()) -> Groups:
         """`bent` are groups that are known already, and that no one ellipsoid describes."""
         rest = np.delete(np.arange(len(self.points)), np.concatenate([np.empty(0, np.intp), *bent]))
-        groups, evidence = self._search(rest, rng) if len(rest) >= FEWEST_MEMBERS else ([], np.inf)
+        # Few points make few pieces, which may all straddle the groups. A search among them is quick, so repeat it.
+        searches = [
+            self._search(rest, rng) for _ in range(min(1 + 120 // len(rest), 5) if len(rest) >= FEWEST_MEMBERS else 0)
+        ]
+        groups, evidence = max(searches, key=lambda found: (len(found[0]), found[1]), default=([], np.inf))
         if len(groups) + len(bent) == 1:
             return Groups.one(len(self.points), -np.inf if bent else evidence)
         parts = [[group] for group in groups] + [self._pieces(group, rng) for group in bent]

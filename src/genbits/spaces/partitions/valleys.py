@@ -32,13 +32,14 @@ class Valley:
 
 @dataclass(frozen=True)
 class _Shapes:
-    """ln of each bin's probability, with a row a shape; ln of each shape's weight in its family."""
+    """ln of each bin's probability, with a column a shape; ln of each shape's weight in its family."""
 
     log_bins: Floats
     log_weights: Floats
 
     def log_odds(self, counts: Floats) -> Floats:
-        return self.log_bins @ counts + self.log_weights
+        odds = counts.astype(np.float32) @ self.log_bins + self.log_weights
+        return np.maximum(odds, odds.max() - 50)  # exp is slow where it underflows.
 
 
 def find_valley(positions: Floats, independence: float = 1.0) -> Valley:
@@ -99,19 +100,25 @@ def _families() -> tuple[_Shapes, _Shapes, Floats]:
     # In a wide empty valley, cut where the two groups are equally many of their own spreads away.
     cuts = np.where(depths.min(1) < 0.01, (means * spreads[::-1]).sum(0) / spreads.sum(0), _MIDDLES[depths.argmin(1)])
     weights = np.sqrt(shares.prod(0)) * np.exp(-(np.log(widths) ** 2))
-    gaussian = np.diff(ndtr(_EDGES))[None]
-    blobs = _shapes((gaussian, np.ones(1), 0.7), (*_single_peaks(), 0.2), (mixed[~parted], weights[~parted], 0.1))
+    usual = np.diff([ndtr(_EDGES), _EDGES.clip(-1.8, 1.8)]), np.array([5, 1])  # Gaussian, and flat.
+    blobs = _shapes((*usual, 0.65), (*_single_peaks(), 0.25), (mixed[~parted], weights[~parted], 0.1))
     return blobs, _shapes((mixed[parted], weights[parted], 1)), np.transpose([means[0], cuts, means[1]])[parted]
 
 
 def _single_peaks() -> tuple[Floats, Floats]:
-    """Peaks from pointed to flat, with sides of unequal width; and heavy tails, whose variance says little."""
+    """Peaks from pointed to flat, with unequal sides; and heavy or log-normal tails, whose variance says little."""
     x = np.sinh(np.linspace(-5, 5, 1601))
     sides = [np.abs(x) / np.where(x < 0, left, 2 - left) for left in (0.03, 0.2, 0.45, 0.7, 1, 1.3, 1.55, 1.8, 1.97)]
     light = [np.exp(-(side**power)) for side in sides for power in (0.7, 1, 1.4, 2, 3, 5, 12)]
     heavy = [(1 + side**2) ** -power for side in sides for power in (1.5, 2, 3)]
+    logs = [np.log((way * x).clip(1e-9)) for way in (1, -1)]
+    skewed = [np.exp(-log - (log / width) ** 2 / 2) for log in logs for width in np.linspace(0.3, 1.3, 11)]
     bins = []
-    for densities, stretches in ((light, (0.95, 1, 1.05)), (heavy, (0.25, 0.5, 0.8, 1.2))):
+    for densities, stretches in (
+        (light, (0.95, 1, 1.05)),
+        (heavy, (0.25, 0.5, 0.8, 1.2)),
+        (skewed, np.linspace(0.7, 1.4, 8)),
+    ):
         for density in densities:
             mass = density * np.gradient(x)
             mass /= mass.sum()
@@ -126,4 +133,5 @@ def _shapes(*kinds: tuple[Floats, Floats, float]) -> _Shapes:
     strays = 1 / len(_WIDTHS)
     bins = np.concatenate([bins for bins, _, _ in kinds]).clip(0)
     weights = np.concatenate([share * weights / weights.sum() for _, weights, share in kinds])
-    return _Shapes(np.log(0.998 * bins / bins.sum(1, keepdims=True) + 0.002 * strays), np.log(weights))
+    log_bins = np.log(0.998 * bins / bins.sum(1, keepdims=True) + 0.002 * strays)
+    return _Shapes(np.ascontiguousarray(log_bins.T, np.float32), np.log(weights))

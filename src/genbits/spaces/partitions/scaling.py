@@ -1,0 +1,45 @@
+"""Arithmetic on tables that have missing cells."""
+
+import numpy as np
+
+from genbits.errors import InputError
+from genbits.spaces.partitions.space import Floats
+
+
+def mean_table(pair: list[Floats], scale: str) -> Floats:
+    """The mean of two tables, or the one that has the cell. A table's own offset must not mark the cells it lacks."""
+    pair = [scaled(part, "none" if scale == "rows" else scale) for part in pair]
+    half_gap = means_of(pair[1] - pair[0], 0) / 2
+    first, second = pair[0] + half_gap, pair[1] - half_gap
+    mean = np.where(np.isnan(first), second, np.where(np.isnan(second), first, (first + second) / 2))
+    return scaled(mean, scale)
+
+
+def scaled(values: Floats, scale: str) -> Floats:
+    if scale == "none":
+        return values
+    axis = int(scale == "rows")
+    if axis and values.shape[1] < 3:
+        raise InputError("--scale rows needs at least 3 columns in each instance. Leave it out, or pass --split rows.")
+    means, spreads = means_of(values, axis), spreads_of(values, axis)
+    return (values - means) / np.where(spreads > 1e-12 * np.abs(means), spreads, np.inf)
+
+
+def means_of(values: Floats, axis: int) -> Floats:
+    """Of the known cells, and 0 where there are none."""
+    known = ~np.isnan(values)
+    return np.where(known, values, 0).sum(axis, keepdims=True) / known.sum(axis, keepdims=True).clip(1)
+
+
+def spreads_of(values: Floats, axis: int) -> Floats:
+    offsets = values - means_of(values, axis)
+    size = np.fmax.reduce(np.abs(offsets), axis, keepdims=True, initial=1e-300)
+    return size * np.sqrt(means_of((offsets / size) ** 2, axis))
+
+
+def rounding(values: Floats) -> Floats:
+    """The unit that each column was rounded to, if that is 1, 0.1 or 0.01; 0 for a constant column."""
+    top, steps = np.nan_to_num(values[:2000]), np.zeros(values.shape[1])
+    for step in (0.01, 0.1, 1):
+        steps[(np.abs(top / step - np.round(top / step)) < 1e-4).all(0)] = step
+    return steps * (np.fmax.reduce(values, 0) - np.fmin.reduce(values, 0) > steps / 2)
