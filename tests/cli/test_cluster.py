@@ -66,7 +66,7 @@ def test_refusals_leave_no_file(cli, pair):
     pair[0].to_csv("a.csv")
     pair[0].astype(object).replace(pair[0].iloc[4, 2], "oops").to_csv("bad.csv")
     cli("cluster bad.csv --out out.csv").assert_refused("bad.csv", "'oops'", "'c'", "row 6")
-    cli("cluster a.csv a.csv").assert_refused("the same")
+    assert "show no noise" in cli(f"cluster a.csv a.csv {QUICK}").out
     cli("cluster a.csv --out a.csv").assert_refused("overwrite")
     assert not Path("out.csv").exists()
 

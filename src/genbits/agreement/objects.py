@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from genbits.agreement.halves import Positions
 from genbits.agreement.roles import ABOUT_ROWS, CLOCKS, DESIGN, column_role, words
-from genbits.cells import are_positions, as_text, code_key, is_empty, to_numbers, with_text_names
+from genbits.cells import as_text, code_key, is_empty, to_numbers, with_text_names
 from genbits.errors import InputError
 from genbits.numerals import with_numbers
 from genbits.wording import counted, listed, quoted
@@ -61,24 +61,20 @@ class Objects:
         index = frame.index.to_flat_index()
         named = index.name != "row" and not index.equals(pd.RangeIndex(len(frame)))
         others = [name for name in roles if roles[name] != role]
-        notes = [
-            f"Left out {listed(left)}, as describing the rows. To keep one, list the columns to use with --columns."
-            for left in [[name for name in others if ABOUT_ROWS in roles[name]]]
-            if left
-        ]
         # Text makes better names than a row counter, which two files have whatever their order.
         ids = sorted(
             (name for name in others if _could_name(frame[name])), key=lambda name: frame[name].dtype.kind != "O"
         )
         if ids and (not named or (index.dtype.kind in "iu" and index.name is None)):
             index, named, roles[ids[0]] = typed[ids[0]], True, "id"
-            notes = [note for note in notes if others != ids[:1]]
+        left = [name for name in others if ABOUT_ROWS in roles[name]]
+        notes = [f"Left out {listed(left)}, as describing the rows. To keep one, list the features with --columns."]
         features = [name for name in roles if roles[name] == role]
         used = frame[features]
         if len(used.select_dtypes("number").columns) < len(features):
             used = used.apply(to_numbers)
         values = used.to_numpy(np.float32 if set(used.dtypes) == {np.dtype("f4")} else float, na_value=np.nan)
-        return cls(list(map(as_text, index.tolist())), named, features, values, roles, tuple(notes))
+        return cls(list(map(as_text, index.tolist())), named, features, values, roles, tuple(notes * bool(left)))
 
     def first_of(self, cells: NDArray[np.bool_]) -> str:
         row, column = np.argwhere(cells)[0]
@@ -89,17 +85,16 @@ class Objects:
 def matched(first: Objects, second: Objects) -> tuple[Positions, list[str]]:
     """The second table's row for each row of the first, or -1; and notes on the matching."""
     sizes = len(first.names), len(second.names)
-    named = [table.named or (are_positions(table.names) and set(other.names) == set(table.names))
-             for table, other in ((first, second), (second, first))]  # fmt: skip
-    if not all(named) or first.names == second.names:
+    # A DataFrame with the default index and a shuffled copy of it have the same names too.
+    by_name = (first.named and second.named) or (first.named != second.named and set(first.names) == set(second.names))
+    if not by_name or first.names == second.names:
         if sizes[0] != sizes[1]:
             raise InputError(
                 f"The tables have {sizes[0]:,} and {sizes[1]:,} rows, and no names to match them by. "
                 "Name the rows with --id, or pass --transpose if the objects are the columns."
             )
-        return np.arange(sizes[0]), ["Only one table names its rows, so they were matched in order."] * (
-            sum(named) == 1
-        )
+        note = "Only one table names its rows, so they were matched in order."
+        return np.arange(sizes[0]), [note] * (not by_name and first.named != second.named)
     for table in (first, second):
         if (names := pd.Index(table.names)).has_duplicates:
             raise InputError(

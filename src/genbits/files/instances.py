@@ -41,6 +41,8 @@ class Instances:
 
     def colours(self, names: Sequence[str]) -> dict[str, str]:
         if (own := self.tables[0].special.get("colour")) is not None:
+            if len(own) > len(names):
+                raise InputError("--colour needs a row for each object. Give such a table with --annotations.")
             return {name: group for name, cell in zip(names, own, strict=False) if (group := as_text(cell))}
         return {} if self.annotations is None else read_groups(self.annotations, self.colour, names)
 

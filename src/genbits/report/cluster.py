@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from matplotlib import colormaps
 from matplotlib.colors import to_rgb
-from matplotlib.ticker import MaxNLocator
+from matplotlib.ticker import LogLocator, MaxNLocator
 from scipy import sparse
 
 from genbits.report.drawing import data_url, new_axes, styled
@@ -19,7 +19,7 @@ from genbits.spaces.partitions.space import Floats, Ints
 
 MOST_PIXELS = 400
 MOST_PROFILES = 24
-MOST_UNCERTAIN = 25
+MOST_UNCERTAIN = 15
 
 
 def cluster_page(result: ClusterResult, colours: Mapping[str, str]) -> dict[str, Any]:
@@ -76,6 +76,9 @@ def _by_beta(result: ClusterResult, cost: str) -> str:
         axes.plot(curve.resolutions, curve.bits, color=colour, lw=1 + (k == best), zorder=2 + (k == best), label=label)
     top = max(result.capacity_bits_per_object, 0.5)
     axes.set(xscale="log", ylim=(-0.1 * top, 1.1 * top))
+    low, high = axes.get_xlim()
+    axes.xaxis.set_major_locator(LogLocator(subs=(1, 2, 5) if high < 100 * low else (1,)))
+    axes.xaxis.set_major_formatter("{x:g}")
     axes.minorticks_off()
     axes.legend(fontsize=8)
     return data_url(axes)

@@ -16,7 +16,7 @@ from genbits.errors import InputError, require_choice, require_count
 from genbits.groups import group_codes, unit_of
 from genbits.progress import Progress, silent
 from genbits.spaces.partitions.annealing import MeanField, annealed_curve
-from genbits.spaces.partitions.costs import COSTS, cost_name
+from genbits.spaces.partitions.costs import COSTS, Cost, cost_name
 from genbits.spaces.partitions.features import Features
 from genbits.spaces.partitions.geometry import centres_of, nested_partitions
 from genbits.spaces.partitions.graphs import from_graphs
@@ -26,7 +26,8 @@ from genbits.spaces.partitions.result import ClusterResult
 from genbits.spaces.partitions.separation import MOST_GROUPS, Groups
 from genbits.spaces.partitions.tables import from_tables
 from genbits.spaces.partitions.valleys import CONVINCING
-from genbits.spaces.trees import weights
+from genbits.spaces.trees.inputs import tidied
+from genbits.spaces.trees.weights import kind_of
 from genbits.wording import counted, listed
 
 FEWEST_DEALT_COLUMNS = 8
@@ -67,7 +68,7 @@ def cluster(
         split: Deal one table's "columns" or "rows" into two instances. By default columns, unless few or unlike.
         replicates: Each column's replicate, which stays in one instance: a regular expression that finds it in the
             column's name, a mapping from the names, or a list.
-        groups: Each row's subject, in one table where a subject has several rows.
+        groups: Each row's subject, where a subject has several rows.
         every_column: Take columns such as `time` and `label` as features too.
         seed: Fixes the starts and the deal of the rows.
         jobs: Threads for large inputs; by default up to 4.
@@ -86,12 +87,11 @@ def cluster(
     require_count("max_clusters", max_clusters, 2, MOST_GROUPS)
     require_count("partition", 1 if partition is None else partition, 1, MOST_GROUPS)
     require_count("jobs", 1 if jobs is None else jobs, 1, 1000)
-    scan = _Scan(
-        costs, max(max_clusters, partition or 1), partition, seed, jobs or min(os.cpu_count() or 1, 4), progress
-    )
+    jobs = jobs or min(os.cpu_count() or 1, 4)
+    scan = _Scan(costs, max(max_clusters, partition or 1), partition, seed, jobs, progress)
 
-    given = [weights.tidied(data) for data in (first, second) if data is not None]
-    kinds = [input or ("observations" if getattr(data, "ndim", 2) == 1 else weights.kind_of(data)) for data in given]
+    given = [tidied(data) for data in (first, second) if data is not None]
+    kinds = [input or ("observations" if getattr(data, "ndim", 2) == 1 else kind_of(data)) for data in given]
     if "observations" not in kinds:
         _refuse("a graph", scale=scale, split=split, replicates=replicates, group=groups)
         return scan.of(from_graphs(given, kinds, direction, scan.most + 2))
@@ -100,11 +100,11 @@ def cluster(
     if direction:
         raise InputError(f"--{direction} is for a graph, and this looks like a table. Leave it out, or pass --input.")
     if second is not None:
-        _refuse("two tables", split=split, replicates=replicates, group=groups)
+        _refuse("two tables", split=split, replicates=replicates)
     if split == "rows":
         _refuse("--split rows", replicates=replicates)
-    if isinstance(first, pd.DataFrame):
-        given[0] = given[0].drop(columns=str(getattr(groups, "name", "")), errors="ignore")
+    subjects = str(getattr(groups, "name", ""))
+    given = [data.drop(columns=subjects, errors="ignore") if isinstance(data, pd.DataFrame) else data for data in given]
     tables = Measurements.of([Objects.of(data, "feature", every_column) for data in given], replicates)
     return _of_tables(tables, scan, split, scale, groups)
 
@@ -121,23 +121,7 @@ class _Scan:
     def of(self, problem: Problem) -> ClusterResult:
         n, notes = len(problem.measured), list(problem.notes)
         costs, most = self._costs(problem, notes), min(self.most, max(n // 3, 2))
-        curves: dict[str, dict[int, CapacityCurve]] = {name: {} for name in costs}
-        steps, starts = {}, {}
-        with ThreadPoolExecutor(self.jobs) as pool:
-            for name in costs:
-                self.progress(name, 0, most - 1)
-                pair = [instance.cost(name) for instance in problem.pair]
-                for side, cost in enumerate(pair):
-                    if id(cost.points) not in starts:
-                        # Each side has its own draws: like starts would make two instances of noise agree.
-                        rng = np.random.default_rng([self.seed, side])
-                        starts[id(cost.points)] = nested_partitions(cost.points, most, rng)
-                first, second = (starts[id(cost.points)] for cost in pair)
-                counts = [k for k in first if k in second]
-                tasks = [((pair[0], first[k]), (pair[1], second[k])) for k in counts]
-                found = (pool.map if n > 5000 else map)(_curve, tasks)
-                for k, (curves[name][k], steps[name, k]) in zip(counts, found, strict=True):
-                    self.progress(name, k - 1, most - 1)
+        curves, steps = self._curves({name: [one.cost(name) for one in problem.pair] for name in costs}, most)
         groups = problem.find_groups(np.random.default_rng(self.seed))
         if unmeasured := np.delete(np.array(problem.names, object), problem.measured).tolist():
             notes.append(f"{counted(len(unmeasured), 'object')} with no data got the label -1: {listed(unmeasured)}.")
@@ -148,6 +132,35 @@ class _Scan:
         if groups.count > MOST_GROUPS:
             notes.append(f"The search stops past {MOST_GROUPS} groups, so there may be more.")
         return ClusterResult(problem, groups, curves, steps, self.seed, self.chosen, problem.roles, tuple(notes))
+
+    def _curves(
+        self, pairs: dict[str, list[Cost]], most: int
+    ) -> tuple[dict[str, dict[int, CapacityCurve]], dict[tuple[str, int], int]]:
+        # Costs that share their points share their starts. Each side has its own draws, or noise would agree.
+        placed = {id(cost.points): (cost.points, side) for pair in pairs.values() for side, cost in enumerate(pair)}
+        starts = {
+            which: nested_partitions(points, most, np.random.default_rng([self.seed, side]))
+            for which, (points, side) in placed.items()
+        }
+
+        def scanned(task: tuple[str, int]) -> tuple[CapacityCurve, int]:
+            name, k = task
+            return annealed_curve(*(MeanField.start(cost, starts[id(cost.points)][k]) for cost in pairs[name]))
+
+        tasks = [
+            (name, k)
+            for name, pair in pairs.items()
+            for k in range(2, most + 1)
+            if all(k in starts[id(cost.points)] for cost in pair)
+        ]
+        curves: dict[str, dict[int, CapacityCurve]] = {name: {} for name in pairs}
+        steps: dict[tuple[str, int], int] = {}
+        is_large = any(len(points) > 5000 for points, _ in placed.values())
+        with ThreadPoolExecutor(self.jobs) as pool:
+            for (name, k), found in zip(tasks, (pool.map if is_large else map)(scanned, tasks), strict=True):
+                self.progress("Annealing", len(steps), len(tasks))
+                curves[name][k], steps[name, k] = found
+        return curves, steps
 
     def _costs(self, problem: Problem, notes: list[str]) -> list[str]:
         n, is_table = len(problem.measured), isinstance(problem.pooled, Features)
@@ -189,10 +202,9 @@ def _of_tables(
         return result
 
     deal, notes = split or ("rows" if few else "columns"), []
-    if few:
+    if few and split != "rows":
         reason = "Few or unlike columns do not make two measurements of one thing"
         notes = [f"{reason}, so the rows were dealt." if split is None else f"{reason}, so the bits may be too low."]
-        notes *= split != "rows"
     if scale is None and unlike:
         said = "The columns' spreads differ widely, so each was standardised. --scale none keeps their units."
         result = analysed("columns", deal, *notes, said)
@@ -209,10 +221,6 @@ def _refuse(case: str, **options: object) -> None:
     for name, value in options.items():
         if value is not None:
             raise InputError(f"--{name} does not apply to {case}. Leave it out.")
-
-
-def _curve(starts: Any) -> tuple[CapacityCurve, int]:
-    return annealed_curve(*(MeanField.start(*start) for start in starts))
 
 
 def _entropy(result: ClusterResult) -> float:

@@ -12,12 +12,14 @@ from genbits.spaces.partitions.valleys import CONVINCING, find_valley
 
 MOST_POINTS = 1500
 FEWEST_POINTS = 50
+_MANY_STRETCHES = 3
+"""About ln of the number of stretches, each of which could show a valley by luck."""
 
 
 def bent_groups(points: Floats, rng: np.random.Generator) -> list[Ints]:
     """Each one's members. Only points that lie in two or three directions, widest first, can show a bend."""
     variances = points.var(0)
-    if len(points) < FEWEST_POINTS or len(variances) < 2 or not variances[:3].sum() > 0.9 * variances.sum():
+    if len(points) < FEWEST_POINTS or len(variances) < 2 or not variances[:3].sum() > 0.85 * variances.sum():
         return []
     flat = np.ascontiguousarray(points[:, :3])
     sample = flat[rng.permutation(len(flat))[:MOST_POINTS]]
@@ -45,6 +47,6 @@ def _is_even(points: Floats, rng: np.random.Generator) -> bool:
     for a, b in zip(*minimum_spanning_tree(cdist(centres, centres)).nonzero(), strict=True):
         nearest = np.argsort(np.linalg.norm(points - (centres[a] + centres[b]) / 2, axis=1))
         for size in {max(len(points) // part, min(FEWEST_POINTS, len(points) // 3)) for part in (3, 6, 12)}:
-            if find_valley(points[nearest[:size]] @ (centres[a] - centres[b])).evidence > 2 * CONVINCING:
+            if find_valley(points[nearest[:size]] @ (centres[a] - centres[b])).evidence > CONVINCING + _MANY_STRETCHES:
                 return False
     return True

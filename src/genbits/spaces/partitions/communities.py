@@ -71,7 +71,8 @@ _KERNELS: list[Kernel] = [
 
 def _unbending(matrix: Floats) -> Kernel:
     """A kernel bends one blob into a horseshoe, whose ends look like groups. Undone, it needs the fewest directions."""
-    sample, directions = _sample(matrix), []
+    sample = _sample(matrix)
+    directions: list[float] = []
     for kernel in _KERNELS[: 2 if sample.min() < 0 else None]:
         values = sampled_spectrum(_undone(sample, kernel))
         is_flat = not directions or -values[0] < 0.1 * values[-1]

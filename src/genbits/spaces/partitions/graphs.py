@@ -12,22 +12,24 @@ from genbits.agreement.objects import places
 from genbits.errors import InputError
 from genbits.spaces.partitions.communities import communities, sampled_spectrum
 from genbits.spaces.partitions.networks import Network
-from genbits.spaces.partitions.problem import Problem, require_objects
+from genbits.spaces.partitions.problem import NO_NOISE, Problem, require_objects
 from genbits.spaces.partitions.separation import DIRECTIONS
 from genbits.spaces.partitions.space import Floats, Ints
-from genbits.spaces.trees import weights
 from genbits.spaces.trees.graph import Graph
+from genbits.spaces.trees.inputs import two_instances
 from genbits.spaces.trees.problem import aligned
+from genbits.spaces.trees.weights import with_unit_weights
 from genbits.wording import counted, listed
 
 
 def from_graphs(given: list[Any], kinds: list[str], direction: str | None, directions: int) -> Problem:
-    instances = weights.two_instances([weights.with_unit_weights(data) for data in given], kinds)
+    instances = two_instances([with_unit_weights(data) for data in given], kinds)
     names, graph, values = aligned(*instances)
     require_objects(len(names))
     notes = [note for one in instances for note in one.notes]
     if any(np.isinf(own).any() for own in values):
         raise InputError("A weight is infinite. Give it an ordinary value, or empty its cell.")
+    notes += [NO_NOISE] * np.array_equal(*values, equal_nan=True)
     dense = graph.edges > len(names) * (len(names) - 1) / 4
     if dense:
         # Among many measured pairs, one with no weight is taken to be unknown, unless the list names only contacts.
@@ -46,7 +48,6 @@ def from_graphs(given: list[Any], kinds: list[str], direction: str | None, direc
         )
 
     # Objects keep the order of the first matrix.
-    order = np.arange(len(names))
     if instances[0].graph.listed is None and names != instances[0].names:
         order = np.argsort(places(names, instances[0].names) % (len(names) + 1), kind="stable")
         names, pair = [names[index] for index in order], [_among(matrix, order) for matrix in pair]

@@ -13,6 +13,7 @@ from genbits.agreement.objects import Objects, matched, places
 from genbits.agreement.roles import DESIGN, REPEATS, describes_rows, words
 from genbits.cells import key
 from genbits.errors import InputError
+from genbits.spaces.partitions.problem import NO_NOISE
 from genbits.spaces.partitions.scaling import spreads_of
 from genbits.spaces.partitions.space import Ints
 from genbits.wording import listed
@@ -48,8 +49,7 @@ class Measurements:
             columns = places(first.features, given[1].features)
             if len(columns) == tables[1].shape[1] and (columns >= 0).all():
                 tables[1] = tables[1].iloc[:, columns].set_axis(first.features, axis=1)
-            if tables[0].equals(tables[1].reset_index(drop=True)):
-                raise InputError("The two tables are the same, so they show no noise. Give one, or two measurements.")
+            notes += [NO_NOISE] * tables[0].equals(tables[1].reset_index(drop=True))
         roles = {name: role for one in given for name, role in one.roles.items()}
         return cls(names, tables, codes, roles, tuple(dict.fromkeys(notes)))
 

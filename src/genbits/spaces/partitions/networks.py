@@ -127,7 +127,9 @@ def _leading(operator: Operator, size: int, count: int, floor: float, ceiling: f
         values, turn = (part[..., ::-1] for part in np.linalg.eigh(block.T @ image))
         block, image = block @ turn, image @ turn
         errors = np.linalg.norm(image - block * values, axis=0)[:count]
-        if errors.max() <= max(0.1 * min(0.2 * abs(values[0]), ceiling - values[-1]), 1e-6 * -floor):
+        # Near the ceiling it is the distance from it that matters, and that must be right to about a tenth.
+        near = np.sqrt(max(ceiling - values[-1], 1e-9) * (ceiling - values[:count]).clip(2e-5))
+        if (errors <= np.minimum(0.02 * abs(values[0]), 0.2 * near).clip(1e-6 * -floor)).all():
             break
         middle, half = (values[-1] + floor) / 2, max((values[-1] - floor) / 2, -floor / 100)
         before, block = block, (image - middle * block) / half

@@ -11,9 +11,9 @@ from genbits.spaces.partitions.features import Features
 from genbits.spaces.partitions.networks import Network
 from genbits.spaces.partitions.separation import Groups
 from genbits.spaces.partitions.space import Ints
-from genbits.wording import counted
 
 FEWEST_OBJECTS = 6
+NO_NOISE = "The two instances are the same, so they show no noise, and the bits say nothing of fresh data."
 
 Instance = Features | Network
 
@@ -43,6 +43,6 @@ class Problem:
 def require_objects(count: int) -> None:
     if count < FEWEST_OBJECTS:
         raise InputError(
-            f"Both measurements have {counted(count, 'object')}, and clusters need at least {FEWEST_OBJECTS}. "
+            f"Clusters need at least {FEWEST_OBJECTS} objects with data in both instances, not {count}. "
             "Give more, or pass --transpose if the objects are the columns."
         )

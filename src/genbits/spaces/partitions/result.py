@@ -160,10 +160,10 @@ class ClusterResult:
         objects = counted(len(self.problem.measured), "object")
         if self.standardised:
             return (
-                f"The {objects} differ mainly in their mean level, and form {self._groups}. "
-                f"With each row standardised, they form {self.standardised._groups}."
+                f"The {objects} differ mainly in their mean level. They form {self._groups} as given, "
+                f"and {self.standardised._groups} with each row standardised."
             )
-        return f"The {objects} form {self._groups}."
+        return f"The {objects} form {self._groups}{': no separate groups show' * (self.clusters == 1)}."
 
     @property
     def capacity_sentence(self) -> str:
@@ -183,7 +183,7 @@ class ClusterResult:
 
     @property
     def _groups(self) -> str:
-        return f"{self.clusters} separate groups" if self.clusters > 1 else "one cluster: no separate groups show"
+        return f"{self.clusters} separate groups" if self.clusters > 1 else "one cluster"
 
     def _named(self, probabilities: Floats) -> pd.DataFrame:
         everyone = np.full((len(self.names), probabilities.shape[1]), np.nan)

@@ -47,7 +47,7 @@ def from_tables(
         design = "The rows were dealt into two samples, and each row was paired with its nearest in the other."
     else:
         sides, design = (parts, "The two instances are the two tables.") if len(parts) == 2 else _dealt(given, raw)
-        both = _has_cells(sides).all(0)
+        both = np.logical_and(*_has_cells(sides))
         require_objects(int(both.sum()))
         if not both.all():
             notes.append(f"The bits leave out {counted(int((~both).sum()), 'object')} that one instance lacks.")
@@ -72,12 +72,11 @@ def _groups(
     blur = (steps * (rng.random(versions[0].shape) - 0.5)).astype(np.float32) if steps.any() else 0
     basis = main_directions(versions[0], DIRECTIONS)
     versions = [(version + blur) @ basis for version in versions]
-    bent = bent_groups(versions[0], rng)
     if basis.shape[1] >= DIRECTIONS // 2:
         # Among many directions the last is noise. Each counts by how far it stands out from that.
         variances = versions[0].var(0).clip(1e-30)
         versions = [version * np.sqrt((1 - variances.min() / variances).clip(0.02)) for version in versions]
-    return Separation(versions, twins, independence).groups(rng, bent)
+    return Separation(versions, twins, independence).groups(rng, bent_groups(versions[0], rng))
 
 
 def _dealt(given: Measurements, values: Floats) -> tuple[list[Floats], str]:

@@ -18,6 +18,7 @@ from genbits.progress import Progress, silent
 from genbits.spaces.trees import gibbs, problem, weights
 from genbits.spaces.trees.deleting import MOST_SORTED_EDGES
 from genbits.spaces.trees.graph import Graph
+from genbits.spaces.trees.inputs import tidied, two_instances
 from genbits.spaces.trees.instance import Instance
 from genbits.spaces.trees.observations import Observations, correlation_costs
 from genbits.spaces.trees.problem import Problem
@@ -76,7 +77,7 @@ def spanning_tree(
     require_count("The seed", seed, high=2**32 - 1)
     for name, count in (("deals", deals), ("jobs", jobs)):
         require_count(name, 1 if count is None else count, low=1, high=1000)
-    given = [weights.tidied(data) for data in (first, second) if data is not None]
+    given = [tidied(data) for data in (first, second) if data is not None]
     kinds = [input or weights.kind_of(data) for data in given]
     observed = "observations" in kinds
     if observed and len(set(kinds)) > 1:
@@ -107,7 +108,7 @@ def spanning_tree(
             whole, shared = problem.from_two(one, other, similarity=False)
             whole, shared = (p and replace(p, as_weights=problem.correlations) for p in (whole, shared))  # type: ignore[assignment]
     else:
-        instances = weights.two_instances(given, kinds)
+        instances = two_instances(given, kinds)
         described = [(one.roles, one.notes) for one in instances]
         similarity = _is_similarity(direction, instances)
         if direction is None:
