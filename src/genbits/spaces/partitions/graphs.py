@@ -29,7 +29,9 @@ def from_graphs(given: list[Any], kinds: list[str], direction: str | None, direc
     notes = [note for one in instances for note in one.notes]
     if any(np.isinf(own).any() for own in values):
         raise InputError("A weight is infinite. Give it an ordinary value, or empty its cell.")
-    notes += [NO_NOISE] * np.array_equal(*values, equal_nan=True)
+    if any(np.isnan(own).all() for own in values):
+        raise InputError("One of the instances has no edges. Give both some.")
+    notes += [NO_NOISE] * np.array_equal(values[0], values[1], equal_nan=True)
     dense = graph.edges > len(names) * (len(names) - 1) / 4
     if dense:
         # Among many measured pairs, one with no weight is taken to be unknown, unless the list names only contacts.
