@@ -47,3 +47,21 @@ def test_a_trees_page(cli, browser):
     assert [page.locator(part).count() for part in ("#tree circle", "#tree line", "#curves img")] == [6, 5, 4]
     assert page.locator("#tree circle title").first.text_content() == HOSTILE
     assert page.locator("#shakiest tr").count() > 1
+
+
+def test_the_pages_of_certify_verify_and_audit(cli, browser, plants):
+    plants["kind"] = plants["kind"].replace("fern", HOSTILE)
+    plants.rename(columns={"height": HOSTILE}).to_csv("plants.csv", index=False)
+    for family, part in (("tree", "#rules"), ("linear", "#points")):
+        found = cli(f"certify plants.csv --target kind --family {family} --out model --report a.html --json").json
+        page = opened(browser, "a.html")
+        assert (page.inner_text("h1"), page.inner_text("#code")) == (found["answer"], found["code"])
+        assert page.inner_text(part).count("<img src=x") >= 2
+    assert cli("predict model plants.csv --report p.html").code == 0
+    assert found["answer"] in opened(browser, "p.html").inner_text("body")
+    plants[1:].to_csv("fewer.csv", index=False)
+    for data, start in (("plants.csv", "Verified"), ("fewer.csv", "Not verified")):
+        cli(f"verify model {data} --report v.html")
+        assert opened(browser, "v.html").inner_text("h1").startswith(start)
+    assert cli("audit plants.csv --target kind --learner 1nn --runs 30 --jobs 1 --report b.html").code == 0
+    assert "not a guarantee" in opened(browser, "b.html").inner_text("h1")

@@ -91,7 +91,7 @@ def score(
     class_rows = np.bincount(true, minlength=len(names))
     class_errors = np.bincount(true[true != predicted], minlength=len(names))
     rows, errors = len(true), int(class_errors.sum())
-    assumptions = (*_sampling_assumptions(unit), *assumptions, _selection_assumption(candidates))
+    assumptions = (*sampling_assumptions(unit), *assumptions, _selection_assumption(candidates))
     where = "on new rows" if unit == "row" else f"on a random row of a new {unit}"
 
     @cache
@@ -174,7 +174,7 @@ def _auc(scores: NDArray[np.floating], positive: NDArray[np.bool_]) -> float | N
     return float(below.mean() / (2 * len(others)))
 
 
-def _sampling_assumptions(unit: str) -> tuple[str, ...]:
+def sampling_assumptions(unit: str) -> tuple[str, ...]:
     if unit == "row":
         return (
             "The rows are independent draws from the source that the model will meet: not repeats of one "

@@ -3,7 +3,6 @@
 Every number and list here is learned from training rows alone, and every cell has an encoding.
 """
 
-import re
 from dataclasses import dataclass
 from typing import Literal, Self
 
@@ -13,13 +12,13 @@ from numpy.typing import NDArray
 
 from genbits import cells as read
 from genbits.cells import DateOrder
+from genbits.classify.embedding import Embedding
 from genbits.numerals import measures
+from genbits.progress import Progress, silent
 from genbits.wording import counted
+from genbits.words import category_keys, word_sets
 
 Floats = NDArray[np.floating]
-
-_IDEOGRAPHS = "\u3040-\u30ff\u3400-\u9fff"
-_WORD = re.compile(rf"[{_IDEOGRAPHS}]|[^\W{_IDEOGRAPHS}]+")
 
 
 @dataclass(frozen=True)
@@ -150,6 +149,25 @@ class TextColumn:
 
 
 @dataclass(frozen=True)
+class EmbeddedColumn:
+    """Free text, as a pretrained encoder's vector."""
+
+    name: str
+    embedding: Embedding
+    role: Literal["embedded"] = "embedded"
+
+    @property
+    def width(self) -> int:
+        return len(self.embedding.centre)
+
+    def describe(self) -> str:
+        return f"free text, read by {self.embedding.release}"
+
+    def encode(self, cells: pd.Series, device: str = "auto", progress: Progress = silent) -> Floats:
+        return self.embedding.encode(category_keys(cells, keep_case=True), device, progress)
+
+
+@dataclass(frozen=True)
 class UnusedColumn:
     name: str
     reason: Literal["id", "nearly all values differ", "constant", "no value recurs"]
@@ -159,22 +177,8 @@ class UnusedColumn:
         return f"not used ({self.reason})"
 
 
-UsedColumn = NumberColumn | CategoryColumn | DateColumn | TextColumn
+UsedColumn = NumberColumn | CategoryColumn | DateColumn | TextColumn | EmbeddedColumn
 Column = UsedColumn | UnusedColumn
-
-
-def category_keys(cells: pd.Series, keep_case: bool) -> NDArray[np.object_]:
-    """Each cell's category, with '' for every way to write "missing"."""
-
-    def category(cell: object) -> str:
-        text = read.key(cell, keep_case)
-        return "" if text.casefold() in read.MISSING_WORDS else text
-
-    return read.convert(cells, category, "", object)
-
-
-def word_sets(cells: pd.Series) -> list[set[str]]:
-    return [set(_WORD.findall(text)) for text in category_keys(cells, keep_case=False)]
 
 
 def _one_hot(cells: pd.Series, categories: tuple[str, ...], keep_case: bool) -> Floats:

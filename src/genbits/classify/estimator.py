@@ -13,7 +13,7 @@ from sklearn.utils.validation import check_is_fitted
 from genbits.bounds.results import Certificate
 from genbits.cells import DateOrder, are_positions
 from genbits.classify.fitting import Fitting
-from genbits.classify.inputs import Inputs, TableInputs
+from genbits.classify.inputs import Inputs, TableInputs, image_shape
 from genbits.classify.model import Model
 from genbits.classify.result import FitResult
 from genbits.classify.rows import as_rows
@@ -33,7 +33,8 @@ class BottleneckClassifier(ClassifierMixin, BaseEstimator):
         prior: "none", "vib", "cdvib" or "cdvib-lossy".
         beta: The weight of the latent's rate in the loss. None takes the prior's usual one. "auto" trains
             four, keeps the best on the hold-out rows, and pays 2 bits for the choice.
-        encoder: "mlp", "cnn4", "auto" (cnn4 for images), or an `nn.Module`, of which a copy is trained.
+        encoder: "mlp", "cnn4", "auto" (cnn4 for images), an `nn.Module`, of which a copy is trained, or a frozen
+            encoder of images or of free text: its name on the Hugging Face hub, or its folder.
         latent: The latent's width: by default 32 for mlp on up to 32 classes, and otherwise 64.
         centres: Centres a class, for the CDVIB priors.
         epochs, batch_size, learning_rate: By default, set from the number of rows.
@@ -120,8 +121,8 @@ class BottleneckClassifier(ClassifierMixin, BaseEstimator):
             test: Further (X, y) to score. They play no part in the model or the guarantee.
             progress: Called as each epoch ends.
         """
-        fitting = Fitting(self.settings(), X, y, groups, test)
-        self.model_, self.result_ = fitting.run(progress)
+        fitting = Fitting(self.settings(), X, y, groups, test, progress)
+        self.model_, self.result_ = fitting.run()
         self.holdout_indices_ = np.sort(fitting.split.holdout)
         return self
 
@@ -131,10 +132,10 @@ class BottleneckClassifier(ClassifierMixin, BaseEstimator):
         seed = options.pop("random_state")
         return Settings(**options, seed=seed if isinstance(seed, Integral) else check_random_state(seed).randint(2**31))
 
-    def predict_proba(self, X: Any) -> NDArray[np.float64]:
+    def predict_proba(self, X: Any, *, progress: Progress = silent) -> NDArray[np.float64]:
         inputs, rows = self._inputs(), as_rows(X)
         inputs.review(rows)
-        return self.model_.probabilities(self.model_.run(inputs.encode(rows), self.device))
+        return self.model_.probabilities(self.model_.run(inputs.encode(rows, self.device, progress), self.device))
 
     def predict(self, X: Any) -> NDArray[Any]:
         likeliest = self.predict_proba(X).argmax(1)
@@ -162,7 +163,9 @@ class BottleneckClassifier(ClassifierMixin, BaseEstimator):
     @property
     def n_features_in_(self) -> int:
         inputs = self.model_.inputs
-        return len(inputs.columns) if isinstance(inputs, TableInputs) else math.prod(inputs.shape)
+        return (
+            len(inputs.columns) if isinstance(inputs, TableInputs) else math.prod(image_shape(inputs) or inputs.shape)
+        )
 
     @property
     def feature_names_in_(self) -> NDArray[np.object_]:

@@ -4,6 +4,7 @@ The guarantee rests on one rule: no candidate network depends on a hold-out row 
 """
 
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any, Literal
 
 import numpy as np
@@ -12,7 +13,9 @@ from numpy.typing import NDArray
 from genbits.bounds.evaluation import Evaluation
 from genbits.bounds.scoring import error_rate, score
 from genbits.classify import explain, recipes, repeats
+from genbits.classify.embedding import Embedding
 from genbits.classify.inputs import (
+    EmbeddedImages,
     ImageInputs,
     Inputs,
     RawInputs,
@@ -28,10 +31,11 @@ from genbits.classify.split import group_hints, random_split
 from genbits.classify.trainer import Examples, Trainer, error_and_loss
 from genbits.errors import InputError
 from genbits.groups import group_codes, unit_of
+from genbits.hub import is_pretrained
 from genbits.nn import hardware, inference
 from genbits.nn.inference import Labels, Outputs
 from genbits.nn.network import Blueprint, takes_indices, try_encoder
-from genbits.progress import Progress
+from genbits.progress import Progress, silent
 from genbits.wording import counted, listed
 
 MOST_DIAGNOSTIC_ROWS = 5000
@@ -53,8 +57,15 @@ class _Contender:
 class Fitting:
     """Building one checks and prepares the data, so that bad input is refused before the long work."""
 
-    def __init__(self, settings: Settings, X: Any, y: Any, groups: Any, test: tuple[Any, Any] | None) -> None:
-        self.settings, self.seed = settings, int(settings.seed)
+    def __init__(
+        self, settings: Settings, X: Any, y: Any, groups: Any, test: tuple[Any, Any] | None, progress: Progress = silent
+    ) -> None:
+        self.settings, self.seed, self.progress = settings, int(settings.seed), progress
+        self.release = None
+        if isinstance(settings.encoder, str) and is_pretrained(settings.encoder):
+            from genbits.nn.pretrained import latest
+
+            self.release = latest(settings.encoder)
         rows = as_rows(X)
         self.classes, self.true = number_classes(checked_labels(y, len(rows)))
         self.unit = unit_of(groups)
@@ -62,11 +73,11 @@ class Fitting:
         self.split = random_split(self.groups, settings.holdout, np.random.default_rng(self.seed))
         self.learned = np.unique(self.true[self.split.train])
 
-        self.inputs = _fit_inputs(take(rows, self.split.train), settings)
+        self.inputs = self._fit_inputs(take(rows, self.split.train))
         if isinstance(self.inputs, TableInputs):
             self.inputs = self.inputs.tolerating(rows)
         self.notes = self.inputs.review(rows) if isinstance(self.inputs, TableInputs) else []
-        x = self.inputs.encode(rows)
+        x = self.inputs.encode(rows, settings.device, progress)
         labels = indices_in(self.learned, self.true)
         self.train: Examples = (x[self.split.train], labels[self.split.train])
         self.holdout: Examples = (x[self.split.holdout], labels[self.split.holdout])
@@ -81,9 +92,9 @@ class Fitting:
             self.notes += group_hints(rows)
         self.notes += self._evidence_notes()
 
-    def run(self, progress: Progress) -> tuple[Model, FitResult]:
+    def run(self) -> tuple[Model, FitResult]:
         with hardware.seeded(self.seed, hardware.choose_device("cpu")):
-            trainer = self._trainer(progress)
+            trainer = self._trainer()
         # Steps this small run fastest on one thread, and then never wait for a busy core.
         small = trainer.blueprint.encoder == "mlp" and self.train[0][0].size < 500 and len(self.train[0]) <= 20_000
         jobs = self.settings.n_jobs
@@ -93,12 +104,29 @@ class Fitting:
             best = min(contenders, key=lambda contender: (contender.evaluation.headline.bound, contender.loss))
             return best.model, self._result(best, contenders, strength, recipe)
 
+    def _fit_inputs(self, train: Rows) -> Inputs:
+        settings = self.settings
+        if self.release:
+            embed = partial(Embedding.fit, self.release, device=settings.device, progress=self.progress)
+            if isinstance(train, np.ndarray):
+                return EmbeddedImages.fit(train, embed)
+            return TableInputs.fit(train, settings.date_order, embed)
+        if not isinstance(settings.encoder, str):
+            if all_numbers(train):
+                return RawInputs.fit(train, takes_indices(settings.encoder))
+        elif settings.encoder == "cnn4" or looks_like_images(train):
+            return ImageInputs.fit(train)
+        return TableInputs.fit(train, settings.date_order)
+
     def _checked_test(self, X: Any, y: Any, x: NDArray[Any], prints: repeats.Fingerprints) -> Examples:
         try:
             rows = as_rows(X)
             given = checked_labels(y, len(rows))
             self.notes += [f"In the test data: {note}" for note in self.inputs.review(rows)]
-            test_x, true = self.inputs.encode(rows), indices_in(self.classes, given)
+            test_x, true = (
+                self.inputs.encode(rows, self.settings.device, self.progress),
+                indices_in(self.classes, given),
+            )
         except InputError as error:
             raise InputError(f"In the test data: {error}") from None
         if (true < 0).all():
@@ -129,7 +157,7 @@ class Fitting:
             )
         return notes
 
-    def _trainer(self, progress: Progress) -> Trainer:
+    def _trainer(self) -> Trainer:
         settings, inputs = self.settings, self.inputs
         kind: Literal["mlp", "cnn4", "own"] = "own"
         if isinstance(settings.encoder, str):
@@ -148,7 +176,7 @@ class Fitting:
         if not isinstance(settings.encoder, str):
             own, features = try_encoder(settings.encoder, self.train[0])
             blueprint = replace(blueprint, features=features)
-        return Trainer(blueprint, own, settings.device, settings.balanced, self.seed, progress)
+        return Trainer(blueprint, own, settings.device, settings.balanced, self.seed, self.progress)
 
     def _recipe(self, trainer: Trainer) -> tuple[str | None, recipes.Recipe]:
         settings, rows, strength = self.settings, len(self.split.train), None
@@ -184,7 +212,7 @@ class Fitting:
             candidates=len(self.settings.betas) * int(self.settings.tries),
             balanced=self.settings.balanced,
             unit=self.unit,
-            assumptions=(UNSEEN,),
+            assumptions=(UNSEEN, *([self.release.assumption] if self.release else [])),
             probabilities=probabilities,
         )
 
@@ -199,7 +227,7 @@ class Fitting:
             rows=len(self.true),
             training_rows=len(self.split.train),
             evaluation=best.evaluation,
-            encoder=network.blueprint.encoder,
+            encoder=f"mlp on {self.release}" if self.release else network.blueprint.encoder,
             prior=self.settings.prior,
             regularisation=strength,
             epochs=recipe.schedule.epochs,
@@ -220,7 +248,7 @@ class Fitting:
             result = replace(result, roles=tuple((column.name, column.describe()) for column in inputs.columns))
         if isinstance(inputs, ImageInputs):
             result = replace(result, pixel_reliance=explain.pixel_reliance(network, *self.holdout))
-        elif len(inputs.shape) == 1 and self.train[0].dtype.kind == "f":
+        elif inputs.kind != "embedded" and len(inputs.shape) == 1 and self.train[0].dtype.kind == "f":
             rng = np.random.default_rng(self.seed)
             result = replace(result, reliance=explain.column_reliance(network, *self.holdout, self._spans(), rng))
         if self.test:
@@ -228,12 +256,3 @@ class Fitting:
             errors = int((model.probabilities(model.run(x, self.settings.device)).argmax(1) != true).sum())
             result = replace(result, test_rows=len(x), test_error=error_rate(errors, len(x), "the test error"))
         return result
-
-
-def _fit_inputs(train: Rows, settings: Settings) -> Inputs:
-    if not isinstance(settings.encoder, str):
-        if all_numbers(train):
-            return RawInputs.fit(train, takes_indices(settings.encoder))
-    elif settings.encoder == "cnn4" or looks_like_images(train):
-        return ImageInputs.fit(train)
-    return TableInputs.fit(train, settings.date_order)

@@ -1,7 +1,7 @@
 """Turns what the user passes (a table, images, any array) into what a network takes."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from typing import Any, Literal, Self
 
@@ -11,14 +11,21 @@ from numpy.typing import NDArray
 
 from genbits import cells as read
 from genbits.cells import DateOrder
-from genbits.classify.columns import CategoryColumn, Column, DateColumn, NumberColumn, UsedColumn, category_keys
-from genbits.classify.roles import learn_column, learn_numbers
-from genbits.classify.rows import Rows, names_of, positions_by_name, require_room, require_width
+from genbits.classify.columns import CategoryColumn, Column, DateColumn, EmbeddedColumn, NumberColumn, UsedColumn
+from genbits.classify.embedding import Embedding
+from genbits.classify.pictures import as_bytes, pictures_of
+from genbits.classify.roles import learn_column, learn_numbers, text_columns
+from genbits.classify.rows import Rows, as_images, as_numbers, names_of, positions_by_name, require_room, require_width
+from genbits.codes.models import Pictures
 from genbits.errors import InputError
 from genbits.numerals import measures
+from genbits.progress import Progress, silent
 from genbits.wording import counted, listed, quoted
+from genbits.words import category_keys
 
 SMALLEST_IMAGE = 4
+
+Embedder = Callable[[NDArray[Any]], Embedding]
 
 
 @dataclass(frozen=True)
@@ -34,9 +41,12 @@ class TableInputs:
     kind: Literal["table"] = "table"
 
     @classmethod
-    def fit(cls, rows: Rows, date_order: DateOrder | None) -> Self:
+    def fit(cls, rows: Rows, date_order: DateOrder | None, embed: Embedder | None = None) -> Self:
         if isinstance(rows, pd.DataFrame):
             columns = tuple(learn_column(name, cells, date_order) for name, cells in rows.items())
+            if embed:
+                texts = {name: embed(category_keys(rows[name], keep_case=True)) for name in text_columns(columns, rows)}
+                columns = tuple(EmbeddedColumn(c.name, texts[c.name]) if c.name in texts else c for c in columns)
         else:
             flat = rows.reshape(len(rows), -1)
             columns = tuple(learn_numbers(f"x{j}", flat[:, j].astype(float)) for j in range(flat.shape[1]))
@@ -68,11 +78,13 @@ class TableInputs:
         for column in self.used:
             yield column.name, slice(start, start := start + column.width)
 
-    def encode(self, rows: Rows) -> NDArray[np.float32]:
+    def encode(self, rows: Rows, device: str = "auto", progress: Progress = silent) -> NDArray[np.float32]:
         require_room(len(rows), self.shape[0])
         encoded = np.empty((len(rows), *self.shape), np.float32)
         for (column, cells), (_, span) in zip(self._matched(rows), self.spans(), strict=True):
-            encoded[:, span] = column.encode(cells)
+            encoded[:, span] = (
+                column.encode(cells, device, progress) if column.role == "embedded" else column.encode(cells)
+            )
         return encoded
 
     def with_date_order(self, order: DateOrder | None) -> Self:
@@ -137,7 +149,7 @@ class ImageInputs:
 
     @classmethod
     def fit(cls, rows: Rows) -> Self:
-        images = _images(_numbers(rows, ()))
+        images = as_images(as_numbers(rows, ()))
         _, height, width, channels = images.shape
         if min(height, width) < SMALLEST_IMAGE:
             raise InputError(f"Images of {height} x {width} pixels are too small to convolve. Use the encoder mlp.")
@@ -145,23 +157,43 @@ class ImageInputs:
         shape = (height, width, channels)
         return cls(shape, float(sample.mean()), float(sample.std()) or 1.0, float(abs(sample).max()), names_of(rows))
 
-    def encode(self, rows: Rows) -> NDArray[Any]:
-        images = _images(_numbers(rows, self.names))
-        if images.shape[1:] != self.shape:
-            raise InputError(
-                f"The model takes images of height, width and channels {self.shape}, not {images.shape[1:]}. "
-                "Resize them to match."
-            )
+    def encode(self, rows: Rows, device: str = "auto", progress: Progress = silent) -> NDArray[Any]:
+        images = as_images(as_numbers(rows, self.names), self.shape)
         return np.require(images, np.uint8 if images.dtype == np.uint8 else np.float32, ["C", "W"])
 
     def review(self, rows: Rows) -> list[str]:
-        pixels = _numbers(rows, self.names)
+        pixels = as_numbers(rows, self.names)
         peak = max(float(pixels.max(initial=0)), -float(pixels.min(initial=0)))
         rescaled = pixels.dtype.kind == "f" and 0 < peak <= 1 < self.peak / 15
         if rescaled or peak > 30 * self.peak > 0:
             raise InputError(
                 f"The model learned on pixels up to {self.peak:g}, but these reach {peak:g}. Scale them alike."
             )
+        return []
+
+
+@dataclass(frozen=True)
+class EmbeddedImages:
+    """Images, as a pretrained encoder's vectors."""
+
+    pictures: Pictures
+    embedding: Embedding
+    names: tuple[str, ...] = ()
+    kind: Literal["embedded"] = "embedded"
+
+    @classmethod
+    def fit(cls, rows: Rows, embed: Embedder) -> Self:
+        pictures = pictures_of(rows)
+        return cls(pictures, embed(as_bytes(rows, pictures)))
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        return (len(self.embedding.centre),)
+
+    def encode(self, rows: Rows, device: str = "auto", progress: Progress = silent) -> NDArray[Any]:
+        return self.embedding.encode(as_bytes(rows, self.pictures), device, progress)
+
+    def review(self, rows: Rows) -> list[str]:
         return []
 
 
@@ -176,11 +208,11 @@ class RawInputs:
 
     @classmethod
     def fit(cls, rows: Rows, embeds: bool) -> Self:
-        numbers = _numbers(rows, ())
+        numbers = as_numbers(rows, ())
         return cls(numbers.shape[1:], embeds and numbers.dtype.kind in "iu", names_of(rows))
 
-    def encode(self, rows: Rows) -> NDArray[Any]:
-        numbers = _numbers(rows, self.names)
+    def encode(self, rows: Rows, device: str = "auto", progress: Progress = silent) -> NDArray[Any]:
+        numbers = as_numbers(rows, self.names)
         require_width(math.prod(numbers.shape[1:]), math.prod(self.shape))
         if numbers.shape[1:] != self.shape:
             raise InputError(f"The model takes rows of shape {self.shape}, not {numbers.shape[1:]}. Reshape them.")
@@ -190,7 +222,11 @@ class RawInputs:
         return []
 
 
-Inputs = TableInputs | ImageInputs | RawInputs
+Inputs = TableInputs | ImageInputs | EmbeddedImages | RawInputs
+
+
+def image_shape(inputs: Inputs) -> tuple[int, int, int] | None:
+    return inputs.shape if inputs.kind == "images" else inputs.pictures.shape if inputs.kind == "embedded" else None
 
 
 def looks_like_images(rows: Rows) -> bool:
@@ -201,32 +237,6 @@ def looks_like_images(rows: Rows) -> bool:
 
 def _flat(array: NDArray[Any]) -> NDArray[Any]:
     return array.reshape(len(array), math.prod(array.shape[1:]))
-
-
-def _numbers(rows: Rows, names: tuple[str, ...]) -> NDArray[Any]:
-    if isinstance(rows, pd.DataFrame):
-        if (positions := positions_by_name(rows, names, names)) is not None:
-            rows = rows.iloc[:, positions]
-        if text := [name for name, dtype in rows.dtypes.items() if dtype.kind not in "biuf"]:
-            raise InputError(f"This encoder takes numbers alone, but {listed(text)} hold other things. Drop them.")
-        whole = all(dtype.kind in "iu" for dtype in rows.dtypes) and not rows.isna().any(axis=None)
-        rows = rows.to_numpy(np.int64) if whole else rows.to_numpy(np.float32, na_value=np.nan)
-    if rows.dtype.kind == "f" and not np.isfinite(rows).all():
-        raise InputError("The data hold NaN or infinity, which only the encoder mlp can take. Fill those values in.")
-    return rows
-
-
-def _images(array: NDArray[Any]) -> NDArray[Any]:
-    if array.ndim == 2 and (side := math.isqrt(array.shape[1])) ** 2 == array.shape[1]:
-        array = array.reshape(len(array), side, side)
-    if array.ndim == 3:
-        return array[..., None]
-    if array.ndim == 4:
-        return array if array.shape[3] <= array.shape[1] else array.transpose(0, 2, 3, 1)
-    raise InputError(
-        f"Rows of shape {array.shape[1:]} are not images. Give (rows, height, width), with or without "
-        "channels, or use the encoder mlp."
-    )
 
 
 def _strays(column: UsedColumn, cells: pd.Series) -> NDArray[np.bool_]:

@@ -58,7 +58,7 @@ def fresh_rows(prints: Fingerprints, split: Split, true: Positions) -> NDArray[n
     return ~copied if (np.bincount(classes, copied) > 0.01 * np.bincount(classes)).any() else None
 
 
-def check_test_rows(data: Fingerprints, test: Fingerprints) -> list[str]:
+def check_test_rows(data: Fingerprints, test: Fingerprints, kind: str = "test") -> list[str]:
     """Refuse test rows that repeat the data far more often than the data repeat themselves."""
     overlap = int(np.isin(test, data).sum())
     if overlap == 0:
@@ -66,7 +66,7 @@ def check_test_rows(data: Fingerprints, test: Fingerprints) -> list[str]:
     twins = int(pd.Series(data).duplicated(keep=False).sum())
     most_by_chance = occam(len(data), twins, delta=1e-3)
     least_seen = 1 - occam(len(test), len(test) - overlap, delta=1e-3)
-    found = f"Of {counted(len(test), 'test row')}, {overlap:,} also stand in the training data"
+    found = f"Of {counted(len(test), kind + ' row')}, {overlap:,} also stand in the training data"
     if least_seen > most_by_chance:
-        raise InputError(f"{found}, far more than by chance. Give test rows that the model has not seen.")
+        raise InputError(f"{found}, far more than by chance. Give {kind} rows that the model has not seen.")
     return [f"{found}. That few can coincide by chance, so they were kept."]

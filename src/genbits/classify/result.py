@@ -94,14 +94,18 @@ class FitResult:
 
 @dataclass(frozen=True)
 class Predictions:
-    """A model's answers for some rows, under the rows' own `names` where they have any."""
+    """A model's answers for some rows, under the rows' own `names` where they have any.
+
+    `chosen` indexes the classes. A coded model has no `probabilities`.
+    """
 
     classes: tuple[str, ...]
-    probabilities: NDArray[np.float64]
+    chosen: NDArray[np.intp]
+    probabilities: NDArray[np.float64] | None
     certificate: Certificate
     names: tuple[str, ...] = ()
     notes: tuple[str, ...] = ()
 
     @property
     def labels(self) -> list[str]:
-        return [self.classes[index] for index in self.probabilities.argmax(1)]
+        return [self.classes[index] for index in self.chosen]

@@ -18,10 +18,10 @@ from genbits.classify.columns import (
     Scale,
     TextColumn,
     UnusedColumn,
-    category_keys,
-    word_sets,
 )
+from genbits.errors import InputError
 from genbits.numerals import measures, shared_unit
+from genbits.words import category_keys, word_sets
 
 MOST_ROWS = 50_000
 MOST_CATEGORIES = 500
@@ -57,6 +57,17 @@ def learn_column(name: str, cells: pd.Series, date_order: DateOrder | None) -> C
         if isinstance(column, DateColumn):
             return column
     return _named(name, cells)
+
+
+def text_columns(columns: Iterable[Column], rows: pd.DataFrame) -> list[str]:
+    """The columns for a pretrained encoder: those of free text, or else the only one that holds words."""
+    worded = [column for column in columns if pd.api.types.infer_dtype(rows[column.name]) == "string"]
+    if names := [column.name for column in worded if column.role == "text" or len(worded) == 1]:
+        return names
+    raise InputError(
+        "A pretrained encoder takes images or a column of text, and no column reads as free text. "
+        "Name one with --columns, or leave out --encoder."
+    )
 
 
 def learn_numbers(name: str, numbers: Floats, words: Iterable[str] = ()) -> Column:

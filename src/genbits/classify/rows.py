@@ -14,7 +14,7 @@ from sklearn.utils import check_array
 from genbits.cells import Names, are_positions, with_text_names
 from genbits.errors import InputError
 from genbits.numerals import with_numbers
-from genbits.wording import quoted
+from genbits.wording import listed, quoted
 
 Rows: TypeAlias = pd.DataFrame | NDArray[Any]
 
@@ -64,6 +64,40 @@ def positions_by_name(rows: Rows, fitted: Sequence[str], needed: Sequence[str]) 
     if (are_positions(given) or are_positions(fitted)) and not all(name in header for name in needed):
         return None
     return [header.position(name, "the model needs it") for name in needed]
+
+
+def as_numbers(rows: Rows, names: tuple[str, ...]) -> NDArray[Any]:
+    if isinstance(rows, pd.DataFrame):
+        if (positions := positions_by_name(rows, names, names)) is not None:
+            rows = rows.iloc[:, positions]
+        if text := [name for name, dtype in rows.dtypes.items() if dtype.kind not in "biuf"]:
+            raise InputError(f"This encoder takes numbers alone, but {listed(text)} hold other things. Drop them.")
+        whole = all(dtype.kind in "iu" for dtype in rows.dtypes) and not rows.isna().any(axis=None)
+        rows = rows.to_numpy(np.int64) if whole else rows.to_numpy(np.float32, na_value=np.nan)
+    if rows.dtype.kind == "f" and not np.isfinite(rows).all():
+        raise InputError("The data hold NaN or infinity, which only the encoder mlp can take. Fill those values in.")
+    return rows
+
+
+def as_images(array: NDArray[Any], shape: tuple[int, ...] | None = None) -> NDArray[Any]:
+    """As (rows, height, width, channels). `shape` is the one that a model takes."""
+    if array.ndim == 2 and (side := math.isqrt(array.shape[1])) ** 2 == array.shape[1]:
+        array = array.reshape(len(array), side, side)
+    if array.ndim not in (3, 4):
+        raise InputError(
+            f"Rows of shape {array.shape[1:]} are not images. Give (rows, height, width), with or without "
+            "channels, or leave out the encoder."
+        )
+    if array.ndim == 3:
+        array = array[..., None]
+    elif array.shape[3] > array.shape[1]:
+        array = array.transpose(0, 2, 3, 1)
+    if shape is not None and array.shape[1:] != shape:
+        raise InputError(
+            f"The model takes images of height, width and channels {shape}, not {array.shape[1:]}. "
+            "Resize them to match."
+        )
+    return array
 
 
 def require_room(rows: int, width: int) -> None:

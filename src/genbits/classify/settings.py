@@ -6,6 +6,7 @@ from typing import Any, Literal
 from genbits.cells import DateOrder
 from genbits.classify import recipes
 from genbits.errors import InputError, require_choice, require_count, require_delta, require_number, require_share
+from genbits.hub import is_pretrained
 from genbits.nn import hardware
 from genbits.nn.network import Encoder
 from genbits.nn.training import SCHEDULES
@@ -40,8 +41,10 @@ class Settings:
         require_choice("prior", self.prior, recipes.DEFAULT_BETA)
         require_choice("schedule", self.schedule, SCHEDULES)
         require_choice("regularisation", self.regularisation, ("auto", *recipes.REGULARISATIONS))
-        if not isinstance(self.encoder, Encoder):
-            require_choice("encoder", self.encoder, ("auto", "mlp", "cnn4"))
+        if not (isinstance(self.encoder, Encoder) or is_pretrained(self.encoder)):
+            require_choice(
+                "encoder, unless it is a name such as facebook/dinov2-small,", self.encoder, ("auto", "mlp", "cnn4")
+            )
         if self.date_order is not None:
             require_choice("date_order", self.date_order, ("day-first", "month-first"))
         if self.beta not in (None, "auto"):

@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from genbits.cli import bound, demo, fit, predict, tree
+from genbits.cli import audit, bound, certify, channel, cluster, demo, features, fit, predict, rank, shift, tree
 from genbits.cli.terminal import warn
 from genbits.errors import InputError, MissingExtraError
 
@@ -20,7 +20,15 @@ app = typer.Typer(
 app.command()(demo.demo)
 app.command()(fit.fit)
 app.command()(predict.predict)
+app.command()(certify.certify)
+app.command()(certify.verify)
+app.command()(audit.audit)
 app.command()(tree.tree)
+app.command()(cluster.cluster)
+app.command()(shift.shift)
+app.command()(rank.rank)
+app.command()(features.features)
+app.command()(channel.channel)
 app.add_typer(bound.app, name="bound")
 
 

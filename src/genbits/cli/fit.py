@@ -4,7 +4,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
-from typer import Argument, Option
+from typer import Option
 
 from genbits.cli import options
 from genbits.cli.terminal import progress_bar, say, say_json
@@ -17,11 +17,11 @@ if TYPE_CHECKING:
 
 @options.reads_tables
 def fit(
-    data: Annotated[Path, Argument(help="A table, an .npz file, or a folder with a subfolder of images a class.")],
+    data: options.Labelled,
     table: "TableOptions",
-    target: Annotated[str | None, Option(metavar="COL", help="The column of classes.")] = None,
-    test: Annotated[Path | None, Option(metavar="DATA", help="Further labelled rows to score.")] = None,
-    out: Annotated[Path | None, Option(metavar="MODEL", help="Save the model here.")] = None,
+    target: options.Target = None,
+    test: options.Test = None,
+    out: options.ModelOut = None,
     report: options.Report = None,
     as_json: options.Json = False,
     group: options.Group = None,
@@ -29,10 +29,10 @@ def fit(
     delta: options.Delta = 0.05,
     holdout: Annotated[float | None, Option(metavar="SHARE", help="The share set aside; usually 0.2.")] = None,
     tries: options.Tries = 1,
-    trust_repeats: Annotated[bool, Option("--trust-repeats", help="Identical rows are separate observations.")] = False,
+    trust_repeats: options.TrustRepeats = False,
     prior: Annotated[str, Option(metavar="NAME", help="none, vib, cdvib or cdvib-lossy.")] = "cdvib-lossy",
     beta: Annotated[str | None, Option(metavar="X|auto", help="The price of the latent's rate.")] = None,
-    encoder: Annotated[str, Option(metavar="NAME", help="mlp, cnn4, or auto: cnn4 for images.")] = "auto",
+    encoder: Annotated[str, Option(metavar="NAME", help="auto, mlp, cnn4, or a Hugging Face name or folder.")] = "auto",
     latent: Annotated[int | None, Option(metavar="N", help="The latent's width.")] = None,
     epochs: Annotated[int | None, Option(metavar="N", help="Passes over the training rows.")] = None,
     batch_size: Annotated[int | None, Option(metavar="N", help="Rows a step.")] = None,
@@ -40,7 +40,7 @@ def fit(
     regularisation: Annotated[str, Option(metavar="NAME", help="For mlp: light, medium, strong or auto.")] = "auto",
     schedule: Annotated[str, Option(metavar="NAME", help="one-cycle or paper.")] = "one-cycle",
     published: Annotated[bool, Option("--published", help="The paper's initial weights and centre updates.")] = False,
-    image_size: Annotated[int, Option(metavar="N", help="The side to which a folder's images are resized.")] = 32,
+    image_size: options.ImageSize = None,
     label_case: options.LabelCase = None,
     label_na: options.LabelNa = None,
     date_order: options.DateOrder = None,
@@ -57,7 +57,7 @@ def fit(
     settings: dict[str, Any] = {
         "prior": prior.lower(),
         "beta": _beta(beta),
-        "encoder": encoder.lower(),
+        "encoder": options.encoder_name(encoder),
         "latent": latent,
         "epochs": epochs,
         "batch_size": batch_size,
@@ -84,7 +84,7 @@ def fit(
             options=table,
             label_case=label_case,
             label_na=label_na,
-            image_size=image_size,
+            image_size=options.image_side(image_size, encoder),
             progress=progress,
         )
         from genbits.classify.estimator import BottleneckClassifier

@@ -6,8 +6,18 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Annotated, Any
 
-from typer import Option
+from typer import Argument, Option
 
+from genbits.hub import is_pretrained
+
+Labelled = Annotated[Path, Argument(help="A table, an .npz file, or a folder with a subfolder of images a class.")]
+Target = Annotated[str | None, Option(metavar="COL", help="The column of classes.")]
+Test = Annotated[Path | None, Option(metavar="DATA", help="Further labelled rows to score.")]
+ModelOut = Annotated[Path | None, Option(metavar="MODEL", help="Save the model here.")]
+TrustRepeats = Annotated[bool, Option("--trust-repeats", help="Identical rows are separate observations.")]
+ImageSize = Annotated[
+    int | None, Option(metavar="N", help="The side for a folder's images: 32, or 224 for a pretrained encoder.")
+]
 Json = Annotated[bool, Option("--json", help="Print one JSON object and nothing else.")]
 Report = Annotated[Path | None, Option(metavar="FILE.html", help="Write a page that explains the result.")]
 Seed = Annotated[int, Option(help="Fixes every random choice.")]
@@ -31,6 +41,14 @@ _TABLE_OPTIONS = {
     "encoding": (str | None, Option(metavar="NAME", help="The text's encoding, if it is misread.")),
     "decimal": (str | None, Option(metavar="point|comma", help="The decimal mark, if the file does not show it.")),
 }
+
+
+def encoder_name(given: str) -> str:
+    return given if is_pretrained(given) else given.lower()
+
+
+def image_side(given: int | None, encoder: str) -> int:
+    return given if given is not None else 224 if is_pretrained(encoder) else 32
 
 
 def parameter(name: str, annotation: Any, default: Any = inspect.Parameter.empty) -> inspect.Parameter:

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 @options.reads_tables
 def predict(
-    model: Annotated[Path, Argument(help="A file from `genbits fit --out`.")],
+    model: Annotated[Path, Argument(help="A file from `genbits fit` or `genbits certify`.")],
     data: Annotated[Path, Argument(help="A table, an .npz file with x, or a folder of images.")],
     table: "TableOptions",
     out: Annotated[Path | None, Option(metavar="FILE.csv", help="Write the CSV here instead of printing it.")] = None,
@@ -28,7 +28,10 @@ def predict(
     device: options.Device = "auto",
     seed: options.Seed = 0,
 ) -> None:
-    """Print each row's class and probabilities, as CSV."""
+    """Print each row's class, and any probabilities, as CSV."""
+    from genbits.classify.coded.model import CodedModel
+    from genbits.classify.coded.result import certificate_of
+    from genbits.classify.inputs import image_shape
     from genbits.classify.result import Predictions
     from genbits.files.datasets import read_unlabelled
     from genbits.files.grid import WORKBOOKS
@@ -40,31 +43,41 @@ def predict(
     check_outputs([out, report], [model, data, table.annotations])
     if out and out.suffix.lower() in (*WORKBOOKS, ".parquet", ".json", ".tsv"):
         raise InputError(f"Predictions are written as CSV, not as {out.suffix}. End the name of {out} in .csv.")
-    classifier = load_model(model).set_params(device=device, date_order=date_order)
-    inputs = classifier.model_.inputs
+    loaded = load_model(model)
+    if coded := isinstance(loaded, CodedModel):
+        with naming(model):
+            certificate = certificate_of(loaded, plain=True)
+        shape, mark = loaded.image_shape, loaded.reading.decimal_mark
+    else:
+        certificate, inputs = loaded.set_params(device=device, date_order=date_order).certificate_, loaded.model_.inputs
+        shape, mark = image_shape(inputs), loaded.result_.decimal_mark
     with progress_bar() as progress:
-        shape = inputs.shape if inputs.kind == "images" else None
-        rows = read_unlabelled(data, table, shape, classifier.result_.decimal_mark, progress)
-    with naming(data):
-        result = Predictions(
-            classes=tuple(map(str, classifier.classes_)),
-            probabilities=classifier.predict_proba(rows.x),
-            certificate=classifier.certificate_,
-            names=() if rows.names is None else tuple(map(str, rows.names)),
-            notes=(*rows.notes, *classifier.review(rows.x)),
-        )
+        rows = read_unlabelled(data, table, shape, mark, progress)
+        with naming(data):
+            if coded:
+                classes, probabilities = loaded.decoded.classes, None
+                chosen = loaded.indices(rows.x, date_order=date_order, device=device, progress=progress)
+                notes = loaded.review(rows.x, date_order)
+            else:
+                classes, probabilities = (
+                    tuple(map(str, loaded.classes_)),
+                    loaded.predict_proba(rows.x, progress=progress),
+                )
+                chosen, notes = probabilities.argmax(1), loaded.review(rows.x)
+    names = () if rows.names is None else tuple(map(str, rows.names))
+    result = Predictions(classes, chosen, probabilities, certificate, names, (*rows.notes, *notes))
     name_column = None if rows.names is None else str(rows.names.name)
     page = {report: html_report(result, data.name).encode()} if report else {}
     write_atomically(page | ({out: _csv(result, name_column)} if out else {}))
     if as_json:
-        fields = {"predictions": result.labels, "probabilities": result.probabilities.tolist()}
-        names = {"names": result.names} if result.names else {}
-        say_json(fields | {"classes": result.classes, "notes": result.notes} | names)
+        fields = {"predictions": result.labels, "classes": result.classes, "notes": result.notes}
+        shares = {} if probabilities is None else {"probabilities": probabilities.tolist()}
+        say_json(fields | shares | ({"names": names} if names else {}))
         return
     for note in result.notes:
         warn(f"Note: {note}")
     if out:
-        say([f"The predictions for {counted(len(result.probabilities), 'row')} are in {out}"])
+        say([f"The predictions for {counted(len(chosen), 'row')} are in {out}"])
     else:
         typer.echo(_csv(result, name_column), nl=False)
 
@@ -72,8 +85,10 @@ def predict(
 def _csv(result: "Predictions", name_column: str | None) -> bytes:
     from genbits.files.csv_text import csv_text
 
-    header = ["prediction", *(f"p({name})" for name in result.classes)]
-    rows = [[label, *p] for label, p in zip(result.labels, result.probabilities.round(9).tolist(), strict=True)]
+    header, rows = ["prediction"], [[label] for label in result.labels]
+    if result.probabilities is not None:
+        header += [f"p({name})" for name in result.classes]
+        rows = [row + p for row, p in zip(rows, result.probabilities.round(9).tolist(), strict=True)]
     if name_column:
         header, rows = [name_column, *header], [[name, *row] for name, row in zip(result.names, rows, strict=True)]
     return csv_text(header, rows).encode()

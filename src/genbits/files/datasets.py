@@ -45,13 +45,14 @@ def read_dataset(
     label_case: str | None = None,
     label_na: str | None = None,
     image_size: int = 32,
+    expected_mark: DecimalMark | None = None,
     progress: Progress = silent,
 ) -> Dataset:
     """Read labelled rows, and any test rows that the file holds or that `test` names."""
     require_count("The image size", image_size, low=4, high=1024)
     options = options or TableOptions()
     shape: tuple[int, ...] = (image_size, image_size, 3)
-    data = _labelled(Path(path), target, group, options, shape, progress)
+    data = _labelled(Path(path), target, group, options, shape, progress, expected_mark)
     if test is not None:
         other = _test_data(Path(test), data, target, options, shape, progress)
         notes = tuple(f"In {test}: {note}" for note in other.notes)
@@ -98,6 +99,22 @@ def read_unlabelled(
         return Dataset(read_images(files, image_shape, progress), names=names, notes=tuple(notes))
 
 
+def read_alongside(path: Location, data: Dataset, options: TableOptions, predicted: str | None = None) -> Dataset:
+    """Read unlabelled rows like those of `data`. The result's `y` is their column or array `predicted`."""
+    path = Path(path)
+    options = replace(_alike(options), annotations=None) if _is_table(path, TableOptions()) else TableOptions()
+    if predicted is None:
+        return read_unlabelled(path, options, _image_shape(data), data.decimal_mark)
+    if _is_table(path, options):
+        table = read_table(path, options, {"predicted": predicted}, expected_mark=data.decimal_mark)
+        return Dataset(table.data, table.special["predicted"])
+    rows = read_unlabelled(path, options, _image_shape(data))
+    with naming(path):
+        if path.is_dir():
+            raise InputError("A folder has no column of predictions. Give an .npz file with x and their array.")
+        return replace(rows, y=Arrays(path).labels(predicted))
+
+
 def read_predictions(
     path: Location,
     target: str,
@@ -139,7 +156,9 @@ def _labelled(
         special = {"target": target or USUAL_TARGETS} | ({"group": group} if group else {})
         table = read_table(path, options, special, expected_mark=expected_mark)
         y, groups = table.special["target"], table.special.get("group")
-        return Dataset(table.data, y, groups, roles=table.roles, notes=table.notes, decimal_mark=table.decimal_mark)
+        return Dataset(
+            table.data, y, groups, None, table.special.get("id"), table.roles, table.notes, table.decimal_mark
+        )
     with naming(path):
         if not path.is_dir():
             return _from_arrays(Arrays(path), target, group)
@@ -153,15 +172,23 @@ def _labelled(
 def _test_data(
     path: Path, data: Dataset, target: str | None, options: TableOptions, shape: tuple[int, ...], progress: Progress
 ) -> Dataset:
-    if isinstance(data.x, np.ndarray) and data.x.ndim > 2:
-        first, second, third = (*data.x.shape[1:], 1)[:3]
-        shape = (first, second, third) if third <= first else (second, third, first)
+    shape = _image_shape(data) or shape
     if not _is_table(path, TableOptions()):
         own_name = isinstance(data.y, np.ndarray) and not path.is_dir()
         return _labelled(path, target if own_name else None, None, TableOptions(), shape, progress)
-    # The model picks its columns by name, so the test table need not have those that were dropped.
-    options = replace(options, sheet=None) if options.transpose else replace(options, sheet=None, drop=(), columns=())
-    return _labelled(path, getattr(data.y, "name", target), None, options, shape, progress, data.decimal_mark)
+    return _labelled(path, getattr(data.y, "name", target), None, _alike(options), shape, progress, data.decimal_mark)
+
+
+def _image_shape(data: Dataset) -> tuple[int, ...] | None:
+    if not isinstance(data.x, np.ndarray) or data.x.ndim <= 2:
+        return None
+    first, second, third = (*data.x.shape[1:], 1)[:3]
+    return (first, second, third) if third <= first else (second, third, first)
+
+
+def _alike(options: TableOptions) -> TableOptions:
+    """A model picks its columns by name, so a further table need not have those that were dropped."""
+    return replace(options, sheet=None) if options.transpose else replace(options, sheet=None, drop=(), columns=())
 
 
 def _from_arrays(arrays: Arrays, target: str | None, group: str | None) -> Dataset:
@@ -221,4 +248,5 @@ def _without_unlabelled(data: Dataset) -> Dataset:
         f"Left out {counted(int((~labelled).sum()), 'row')} with no label in {quoted(data.y.name)}, the first at "
         f"row {data.y.index[labelled.argmin()]}. The result is about rows like the labelled ones."
     )
-    return replace(data, x=data.x[labelled], y=data.y[labelled], groups=groups, notes=(*data.notes, note))
+    names = None if data.names is None else data.names[labelled]
+    return replace(data, x=data.x[labelled], y=data.y[labelled], groups=groups, names=names, notes=(*data.notes, note))

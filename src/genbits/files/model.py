@@ -1,110 +1,38 @@
-"""The model file: safetensors weights, with a JSON description in the header. docs/model-file.md has the format."""
+"""Saves and opens both kinds of model."""
 
-import hashlib
-from collections.abc import Mapping
-from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Any
 
-import numpy as np
-import safetensors
-import safetensors.numpy
-from numpy.typing import NDArray
-from pydantic import Field, TypeAdapter, ValidationError
-
-from genbits.classify.estimator import BottleneckClassifier
-from genbits.classify.inputs import Inputs
-from genbits.classify.model import Model
-from genbits.classify.result import FitResult
-from genbits.errors import InputError
+from genbits.classify.coded.model import CodedModel
+from genbits.files.coded_file import coded_bytes, is_coded, load_coded
 from genbits.files.output import write_atomically
-from genbits.files.tables import Location, naming
-from genbits.nn.network import Blueprint, Encoder, restore
+from genbits.files.tables import Location
 
-FORMAT = "genbits-classifier"
-FORMAT_VERSION = 1
-
-_UNSAVED_OPTIONS = ("device", "n_jobs", "date_order")
-Scalar = bool | int | float | str
+if TYPE_CHECKING:
+    from genbits.classify.estimator import BottleneckClassifier
+    from genbits.nn.network import Encoder
 
 
-@dataclass(frozen=True)
-class _Description:
-    options: dict[str, Scalar | None]
-    inputs: Annotated[Inputs, Field(discriminator="kind")]
-    blueprint: Blueprint
-    classes: tuple[Scalar, ...]
-    learned: tuple[int, ...]
-    result: FitResult
+def model_bytes(model: "BottleneckClassifier | CodedModel") -> bytes:
+    if isinstance(model, CodedModel):
+        return coded_bytes(model)
+    from genbits.files.network_file import network_bytes  # Only a network needs torch.
+
+    return network_bytes(model)
 
 
-_JSON = TypeAdapter(_Description)
+def save_model(classifier: Any, path: Location) -> None:
+    """Write a fitted classifier, or what `certify` returned, to one file. A failure leaves any older file as it was."""
+    write_atomically({Path(path): model_bytes(getattr(classifier, "model", classifier))})
 
 
-def model_bytes(classifier: BottleneckClassifier) -> bytes:
-    model = classifier.model_
-    options = {
-        name: value.item() if isinstance(value, np.generic) else value
-        for name, value in classifier.get_params(deep=False).items()
-        if name not in _UNSAVED_OPTIONS and isinstance(value, Scalar | np.generic | None)
-    }
-    # The latent view shows single rows and the notes quote cells, so neither is passed on.
-    result = replace(classifier.result_, view=None, notes=())
-    classes, learned = tuple(model.classes.tolist()), tuple(model.learned.tolist())
-    description = _Description(options, model.inputs, model.network.blueprint, classes, learned, result)
-    text, weights = _JSON.dump_json(description).decode(), model.network.weights()
-    header = {"format": FORMAT, "format_version": str(FORMAT_VERSION), "model": text, "sha256": _digest(text, weights)}
-    return safetensors.numpy.save(weights, header)
+def load_model(path: Location, encoder: "Encoder | None" = None) -> Any:
+    """Read a `BottleneckClassifier` or a `CodedModel`, which runs no code.
 
+    A classifier with your own `encoder` needs one built the same way.
+    """
+    if is_coded(path):
+        return load_coded(path)
+    from genbits.files.network_file import load_network
 
-def save_model(classifier: BottleneckClassifier, path: Location) -> None:
-    """Write a fitted classifier, with its guarantee, to one file. A failure leaves any older file as it was."""
-    write_atomically({Path(path): model_bytes(classifier)})
-
-
-def load_model(path: Location, encoder: Encoder | None = None) -> BottleneckClassifier:
-    """Read a model file, which runs no code. A model with your own `encoder` needs one built the same way."""
-    with naming(path):
-        description, weights = _read(Path(path))
-        if (description.blueprint.encoder == "own") != (encoder is not None):
-            raise InputError(
-                "This model has a built-in encoder. Leave out the argument `encoder`."
-                if encoder is not None
-                else "This model has its author's own encoder, whose code the file does not hold. "
-                "Load it in Python, with genbits.load_model(path, encoder=module)."
-            )
-        network = restore(description.blueprint, weights, encoder)
-    model = Model(description.inputs, network, np.array(description.classes), np.array(description.learned))
-    options = description.options | ({} if encoder is None else {"encoder": encoder})
-    return BottleneckClassifier.from_parts(options, model, description.result)
-
-
-def _read(path: Path) -> tuple[_Description, dict[str, NDArray[Any]]]:
-    remedy = "Give a whole file written by `genbits fit --out`."
-    if not path.is_file():
-        raise InputError(f"No such file. {remedy}")
-    try:
-        with safetensors.safe_open(path, "numpy") as file:
-            header = file.metadata() or {}
-            if header.get("format") != FORMAT:
-                raise InputError(f"This is not a genbits model. {remedy}")
-            if header.get("format_version") != str(FORMAT_VERSION):
-                raise InputError(
-                    f"The file has format version {header.get('format_version')!r}, and this genbits reads up to "
-                    f"{FORMAT_VERSION}. Upgrade genbits."
-                )
-            weights = {name: file.get_tensor(name) for name in file.offset_keys()}
-        text = header.get("model", "")
-        if header.get("sha256") != _digest(text, weights):
-            raise InputError(f"The file has changed since it was certified: its checksum differs. {remedy}")
-        return _JSON.validate_json(text), weights
-    except (safetensors.SafetensorError, ValidationError, TypeError):
-        raise InputError(f"This is not a genbits model, or it is damaged. {remedy}") from None
-
-
-def _digest(text: str, weights: Mapping[str, NDArray[Any]]) -> str:
-    digest = hashlib.sha256(text.encode())
-    for name in sorted(weights):
-        digest.update(name.encode())
-        digest.update(weights[name].tobytes())
-    return digest.hexdigest()
+    return load_network(path, encoder)

@@ -1,7 +1,8 @@
 """One self-contained HTML page for each kind of result."""
 
 from collections.abc import Mapping
-from typing import TYPE_CHECKING, Any
+from importlib import import_module
+from typing import Any
 
 import jinja2
 import numpy as np
@@ -13,10 +14,19 @@ from genbits.bounds.statements import Calculation
 from genbits.classify.result import FitResult, Predictions
 from genbits.report import palette
 
-if TYPE_CHECKING:
-    from genbits.spaces.trees.result import TreeResult
-
 MOST_MATRIX_CLASSES = 20
+# These results' rooms are slow to load. Each has a template and a module, whose NAME_page() fills it.
+_PAGES = {
+    "TreeResult": "tree",
+    "ClusterResult": "cluster",
+    "ShiftResult": "shift",
+    "RankResult": "rank",
+    "CertifyResult": "certify",
+    "Verification": "verify",
+    "AuditResult": "audit",
+    "ChannelResult": "channel",
+    "FeatureResult": "features",
+}
 
 _TEMPLATES = jinja2.Environment(
     loader=jinja2.PackageLoader("genbits.report"),
@@ -38,11 +48,7 @@ _TEMPLATES.filters |= {
 }
 
 
-def html_report(
-    result: "FitResult | Evaluation | Predictions | Calculation | TreeResult",
-    source: str = "",
-    colours: Mapping[str, str] | None = None,
-) -> str:
+def html_report(result: object, source: str = "", colours: Mapping[str, str] | None = None) -> str:
     """A page that explains the result. It has no scripts and loads nothing.
 
     `source` names the data. For a tree, `colours` gives the vertices' groups.
@@ -60,10 +66,8 @@ def html_report(
             name, context = "predictions", _predictions(result)
         case Calculation():
             name, context = "calculation", {}
-        case _ if hasattr(result, "curves"):  # A tree, whose room is slow to load.
-            from genbits.report.tree import tree_page
-
-            name, context = "tree", tree_page(result, colours or {})
+        case _ if name := _PAGES.get(type(result).__name__, ""):
+            context = getattr(import_module(f"genbits.report.{name}"), f"{name}_page")(result, colours or {})
         case _:
             raise TypeError(f"There is no report for {type(result).__name__}. For an estimator, pass its result_.")
     return _TEMPLATES.get_template(f"{name}.html").render(result=result, source=source, palette=palette, **context)
@@ -76,7 +80,7 @@ def _evaluation(evaluation: Evaluation) -> dict[str, Any]:
 
 
 def _predictions(result: Predictions) -> dict[str, Any]:
-    likeliest, sureness = result.probabilities.argmax(1), result.probabilities.max(1)
+    likeliest, sureness = result.chosen, np.zeros(0) if result.probabilities is None else result.probabilities.max(1)
     doubtful = [
         (result.names[row] if result.names else row + 1, result.classes[likeliest[row]], float(sureness[row]))
         for row in np.argsort(sureness, kind="stable")[:20].tolist()

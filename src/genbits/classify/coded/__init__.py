@@ -1,0 +1,1 @@
+"""Classifiers that are certified by the length of their description."""

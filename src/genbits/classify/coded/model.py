@@ -1,0 +1,130 @@
+"""A coded model as its file holds it."""
+
+import re
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, Literal
+
+import numpy as np
+from numpy.typing import NDArray
+
+from genbits.cells import DateOrder, is_blank
+from genbits.classify.coded.features import Featuriser
+from genbits.classify.coded.views import items_of, table_of
+from genbits.classify.rows import as_rows
+from genbits.codes.claims import Claim
+from genbits.codes.coder import CodeError
+from genbits.codes.grammar import MOST_ROWS, decode
+from genbits.codes.models import Head, Indices, Linear, Model, Pictures, Quote, Scaled, Scores
+from genbits.codes.quotes import StoredQuotes
+from genbits.errors import InputError, require_count, require_delta, require_number
+from genbits.progress import Progress, silent
+from genbits.wording import counted, listed, quoted
+
+
+@dataclass(frozen=True)
+class Reading:
+    """How the author read the data. `verify` reads them alike, and says so."""
+
+    target: str | None = None
+    group: str | None = None
+    label_case: Literal["keep", "ignore"] | None = None
+    label_na: Literal["keep", "drop"] | None = None
+    decimal_mark: Literal["point", "comma"] | None = None
+    date_order: DateOrder | None = None
+    trust_repeats: bool = False
+    labels: Literal["text", "integer", "boolean"] = "text"
+    dropped: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class CodedModel:
+    """A classifier that its `code` describes, with its author's `claim`.
+
+    `quotes` are the values that the code points at, and `scores` is a head's bias and then its weights on the plain
+    features. They spare `predict` the training rows, and `verify` derives both again.
+    """
+
+    claim: Claim
+    code: str
+    columns: tuple[str, ...]
+    quotes: tuple[Quote, ...] = ()
+    revision: str | None = None
+    reading: Reading = Reading()
+    scores: tuple[tuple[int, ...], ...] = ()
+
+    def __post_init__(self) -> None:
+        claim = self.claim
+        require_delta(claim.delta)
+        require_number("The bound", claim.error_bound, high=1)
+        require_count("The rows", claim.rows, low=1, high=MOST_ROWS)
+        require_count("The rows of evidence", claim.evidence_rows)
+        require_count("The errors", claim.train_errors)
+        require_count("The unlabelled rows", claim.unlabelled_rows)
+        if len(set(self.columns)) < len(self.columns) or any(abs(w) >= 2**53 for row in self.scores for w in row):
+            raise InputError("The model's columns or scores are damaged.")
+
+    @cached_property
+    def decoded(self) -> Model:
+        try:
+            return decode(self.code, self.claim.rows, self.columns, StoredQuotes(self.quotes))
+        except CodeError as error:
+            raise InputError(f"The model's code is damaged: {error}. Get the file again from its author.") from None
+
+    @property
+    def classes(self) -> NDArray[Any]:
+        """The classes that the model can answer."""
+        names = self.decoded.classes
+        if self.reading.labels == "integer" and all(re.fullmatch(r"0|-?[1-9][0-9]{0,17}", name) for name in names):
+            return np.array([int(name) for name in names])
+        truths = self.reading.labels == "boolean" and set(names) <= {"True", "False"}
+        return np.array([name == "True" for name in names] if truths else names)
+
+    def predict(
+        self, X: Any, *, date_order: DateOrder | None = None, device: str = "auto", progress: Progress = silent
+    ) -> NDArray[Any]:
+        """Each row's class. A table's columns are found by name."""
+        return self.classes[self.indices(X, date_order=date_order, device=device, progress=progress)]
+
+    def indices(self, X: Any, *, date_order: DateOrder | None = None, device: str, progress: Progress) -> Indices:
+        rule, rows = self.decoded.rule, as_rows(X)
+        if len(rows) == 0:
+            return np.zeros(0, np.intp)
+        if not isinstance(rule, Head):
+            return rule.predict(table_of(rows, self.columns, self.used_columns, date_order))
+        if len({len(row) for row in self.scores} | {len(self.decoded.classes)}) != 1 or not self.scores:
+            raise InputError("The model's scores are damaged. Get the file again from its author.")
+        scores = Scores(np.array(self.scores, float)[1:], np.array(self.scores[0], float))
+        featuriser = Featuriser.of(rule, self.revision, device, progress)
+        return featuriser.predict(scores, items_of(rows, self.columns, rule.source))
+
+    @property
+    def used_columns(self) -> list[str]:
+        rule = self.decoded.rule
+        if isinstance(rule, Head):
+            return [rule.source] if isinstance(rule.source, str) else []
+        parts = rule.features if isinstance(rule, Linear) else self.decoded.tests
+        return list(dict.fromkeys(part.column for part in parts))
+
+    @property
+    def image_shape(self) -> tuple[int, int, int] | None:
+        rule = self.decoded.rule
+        return rule.source.shape if isinstance(rule, Head) and isinstance(rule.source, Pictures) else None
+
+    def review(self, X: Any, date_order: DateOrder | None = None) -> list[str]:
+        """Describe the filled cells that count as missing, where the model wants a number or a date."""
+        model = self.decoded
+        readings = {(test.column, test.kind, test.order) for test in model.tests if isinstance(test.value, float)}
+        if isinstance(model.rule, Linear):
+            readings |= {(part.column, "at most", None) for part in model.rule.features if isinstance(part, Scaled)}
+        if not readings:
+            return []
+        table, notes = table_of(as_rows(X), self.columns, self.used_columns, date_order), []
+        for column, kind, order in sorted(readings, key=str):
+            cells = table.columns[column]
+            if len(strays := cells[np.isnan(table.read(column, kind, order)) & ~is_blank(cells)]):
+                notes.append(
+                    f"In column {quoted(column)}, {counted(len(strays), 'cell')} held no "
+                    f"{'date' if kind == 'until' else 'number'} and counted as missing: {listed(strays.unique(), 3)}."
+                )
+        return notes

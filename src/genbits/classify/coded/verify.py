@@ -1,0 +1,94 @@
+"""Checks a stranger's certificate against the data."""
+
+import math
+from dataclasses import asdict
+from typing import Any
+
+from genbits.cells import Names, code_key
+from genbits.classify.coded.evidence import Evidence
+from genbits.classify.coded.model import CodedModel
+from genbits.classify.coded.result import Verification
+from genbits.classify.coded.trial import Trial, Unlabelled
+from genbits.classify.coded.views import frame_of
+from genbits.classify.rows import as_rows
+from genbits.codes.claims import Terms
+from genbits.codes.coder import CodeError
+from genbits.errors import InputError
+from genbits.progress import Progress, silent
+from genbits.wording import counted, listed
+
+
+def verify(
+    model: CodedModel,
+    X: Any,
+    y: Any,
+    groups: Any = None,
+    *,
+    unlabelled: Any = None,
+    black_box: Any = None,
+    device: str = "auto",
+    progress: Progress = silent,
+) -> Verification:
+    """Decode the model from its bit string and these rows, count its errors, and work out its bound again.
+
+    Args:
+        model: From `certify`, or from `load_model`.
+        X, y, groups: The labelled rows that it was certified on, in any order.
+        unlabelled, black_box: As in `certify`. A claim about a black box needs both.
+    """
+    claim, reading = model.claim, model.reading
+    if (claim.disagreements is None) != (black_box is None):
+        raise InputError(
+            "This claim is about a black box. Give its rows and answers, with --unlabelled and --predicted."
+            if black_box is None
+            else "This claim is about no black box. Leave out its predictions."
+        )
+    if reading.group is not None and groups is None:
+        raise InputError("This claim is about groups of rows. Give each row's group.")
+    rows = as_rows(X)
+    if not model.columns and hasattr(rows, "columns"):
+        return Verification(("The claim is about images, and the data are a table.",))
+    if model.columns:
+        # More columns in the file only lengthen the code. Fewer would hide a choice among them.
+        given, coded = frame_of(rows), Names(model.columns)
+        if unpaid := [name for name in given.columns if name not in coded]:
+            return Verification(
+                (
+                    f"The code does not pay for choosing among the data's columns {listed(unpaid)}. If they were set "
+                    "aside before anyone looked at the labels, leave them out with --drop.",
+                )
+            )
+        rows = given.set_axis([coded.find(name, "the model lists it") for name in given.columns], axis=1)
+        if rows.columns.has_duplicates:
+            raise InputError(f"The model lists the columns {listed(rows.columns[rows.columns.duplicated()])} as one.")
+    evidence = Evidence(rows, y, groups, reading, images=not model.columns)
+    if len(evidence.y) != claim.rows:
+        return Verification(
+            (f"The claim is about {counted(claim.rows, 'row')}, and the data give {len(evidence.y):,}.",)
+        )
+    others = Unlabelled.checked(evidence, unlabelled, black_box)
+    terms = Terms(claim.delta, len(others.rows) if others else claim.unlabelled_rows, evidence.copies())
+    try:
+        result = Trial(evidence, model.columns, terms, others, device, progress).run(model.code, model.revision)
+    except CodeError as error:
+        return Verification((f"The code describes no model for these data: {error}.",))
+    return Verification(tuple(_differences(model, result.model, evidence.classes)), result)
+
+
+def _differences(stated: CodedModel, found: CodedModel, classes: list[str]) -> list[str]:
+    differences = [
+        f"The file gives {name} as {value}, and the data give {actual}."
+        for (name, value), actual in zip(asdict(stated.claim).items(), asdict(found.claim).values(), strict=True)
+        # Machines differ in a logarithm's last digits.
+        if value != actual and not (name == "error_bound" and math.isclose(value, actual, rel_tol=1e-9))
+    ]
+    labels = len(found.decoded.ranks)
+    respelled = [
+        theirs if j < labels and ours not in classes and code_key(ours) == code_key(theirs) else ours
+        for j, (ours, theirs) in enumerate(zip(stated.quotes, found.quotes, strict=False))
+    ]
+    if tuple(respelled) != found.quotes or len(stated.quotes) != len(found.quotes):
+        differences.append("The file's class names or cell values are not those that its code points at in the data.")
+    if stated.scores != found.scores:
+        differences.append("The file's scores are not those that its code and the data give.")
+    return differences

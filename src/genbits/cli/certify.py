@@ -1,0 +1,229 @@
+"""genbits certify and genbits verify"""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+from typer import Argument, Option
+
+from genbits.cli import options
+from genbits.cli.terminal import progress_bar, say, say_json
+from genbits.errors import InputError
+from genbits.wording import counted, percent
+
+if TYPE_CHECKING:
+    from genbits.classify.coded.result import CertifyResult, Verification
+    from genbits.files.datasets import Dataset
+    from genbits.files.tables import TableOptions
+
+Unlabelled = Annotated[Path | None, Option(metavar="DATA", help="Bound the errors among exactly these rows.")]
+Predicted = Annotated[
+    str | None, Option(metavar="COL", help="A black box's answers in the unlabelled data. Bounds its error.")
+]
+MOST_LINES = 40
+
+
+@options.reads_tables
+def certify(
+    data: options.Labelled,
+    table: "TableOptions",
+    target: options.Target = None,
+    test: options.Test = None,
+    out: options.ModelOut = None,
+    unlabelled: Unlabelled = None,
+    predicted: Predicted = None,
+    encoder: Annotated[str, Option(metavar="NAME", help="auto, gradients, or a Hugging Face name or folder.")] = "auto",
+    family: Annotated[str, Option(metavar="NAME", help="For a table: tree, linear or auto.")] = "auto",
+    delta: options.Delta = 0.05,
+    group: options.Group = None,
+    trust_repeats: options.TrustRepeats = False,
+    report: options.Report = None,
+    as_json: options.Json = False,
+    image_size: options.ImageSize = None,
+    label_case: options.LabelCase = None,
+    label_na: options.LabelNa = None,
+    date_order: options.DateOrder = None,
+    device: options.Device = "auto",
+    jobs: options.Jobs = None,
+    seed: options.Seed = 0,
+) -> None:
+    """Train a small model, with a bound that anyone can verify."""
+    from genbits.classify.coded.certify import certify, check_options
+    from genbits.files.coded_file import coded_bytes
+    from genbits.files.datasets import read_dataset
+    from genbits.files.output import check_outputs, write_atomically
+    from genbits.files.tables import naming
+    from genbits.report.pages import html_report
+
+    check_outputs([out, report], [data, test, unlabelled, table.annotations])
+    chosen: dict[str, Any] = {"encoder": options.encoder_name(encoder), "family": family.lower(), "delta": delta}
+    chosen |= {"date_order": date_order, "n_jobs": jobs, "seed": seed}
+    check_options(**chosen)
+    labelling: dict[str, Any] = {"label_case": label_case, "label_na": label_na}
+    with progress_bar() as progress:
+        size = options.image_side(image_size, encoder)
+        rows = read_dataset(
+            data, target, group=group, test=test, options=table, image_size=size, progress=progress, **labelling
+        )
+        others, answers = _read_others(unlabelled, predicted, rows, table)
+        drop = [name for name, role in rows.roles.items() if role in ("dropped", "id")] + _own_name(rows, predicted)
+        with naming(data):
+            result = certify(
+                rows.x,
+                rows.y,
+                rows.groups,
+                test=rows.test,
+                unlabelled=others,
+                black_box=answers,
+                drop=drop,
+                trust_repeats=trust_repeats,
+                device=device,
+                progress=progress,
+                **chosen,
+            )
+    reading = replace(result.model.reading, decimal_mark=rows.decimal_mark, **labelling)
+    reading = replace(reading, target=reading.target or target)
+    result = _with_reading_notes(replace(result, model=replace(result.model, reading=reading)), rows)
+    page = {report: html_report(result, data.name).encode()} if report else {}
+    write_atomically(page | ({out: coded_bytes(result.model)} if out else {}))
+    if as_json:
+        say_json(_fields(result) | {"model": out and str(out), "report": report and str(report)})
+        return
+    check = f"Anyone with the data can check it: genbits verify {out} {data}"
+    say([str(result), *_lines(result), "", check if out else "To keep the model for `verify`, add --out MODEL."])
+
+
+@options.reads_tables
+def verify(
+    model: Annotated[Path, Argument(help="A file from `genbits certify --out`.")],
+    data: Annotated[Path, Argument(help="The labelled rows that it was certified on.")],
+    table: "TableOptions",
+    target: options.Target = None,
+    unlabelled: Unlabelled = None,
+    predicted: Predicted = None,
+    group: options.Group = None,
+    report: options.Report = None,
+    as_json: options.Json = False,
+    device: options.Device = "auto",
+    seed: options.Seed = 0,
+) -> None:
+    """Work a certificate out again. Exit 1 if its claim fails."""
+    from genbits.classify.coded.verify import verify
+    from genbits.files.coded_file import load_coded
+    from genbits.files.datasets import read_dataset
+    from genbits.files.output import check_outputs, write_atomically
+    from genbits.files.tables import naming
+    from genbits.report.pages import html_report
+
+    check_outputs([report], [model, data, unlabelled, table.annotations])
+    coded = load_coded(model)
+    reading = coded.reading
+    with progress_bar() as progress:
+        rows = read_dataset(
+            data,
+            target or (None if data.is_dir() else reading.target),
+            group=group or reading.group,
+            options=table,
+            label_case=reading.label_case,
+            label_na=reading.label_na,
+            image_size=coded.image_shape[0] if data.is_dir() and coded.image_shape else 32,
+            expected_mark=reading.decimal_mark,
+            progress=progress,
+        )
+        others, answers = _read_others(unlabelled, predicted, rows, table)
+        with naming(data):
+            found = verify(
+                coded,
+                rows.x,
+                rows.y,
+                rows.groups,
+                unlabelled=others,
+                black_box=answers,
+                device=device,
+                progress=progress,
+            )
+    found = replace(found, result=found.result and _with_reading_notes(found.result, rows))
+    write_atomically({report: html_report(found, f"{model.name} on {data.name}").encode()} if report else {})
+    if as_json:
+        say_json(_verification_fields(found, len(rows.y), coded.code, coded.claim.delta))
+    elif found.result and found.holds:
+        say([str(found), *_lines(found.result)])
+    else:
+        actual = [f"What its code does show on these data: {found.result}"] if found.result else []
+        say([str(found), *(f"  - {objection}" for objection in found.objections), *actual])
+    raise typer.Exit(0 if found.holds else 1)
+
+
+def _read_others(path: Path | None, predicted: str | None, rows: "Dataset", table: "TableOptions") -> tuple[Any, Any]:
+    from genbits.files.datasets import read_alongside
+
+    if path is None and predicted is not None:
+        raise InputError("--predicted names a column of the unlabelled data. Give those with --unlabelled.")
+    others = path and read_alongside(path, rows, table, predicted)
+    return (others.x, others.y) if others else (None, None)
+
+
+def _own_name(rows: "Dataset", predicted: str | None) -> list[str]:
+    """A black box's answers on its own training rows are no input."""
+    from genbits.cells import Names
+
+    names = Names(getattr(rows.x, "columns", ()))
+    return [names.find(predicted, "given as --predicted")] if predicted and predicted in names else []
+
+
+def _with_reading_notes(result: "CertifyResult", rows: "Dataset") -> "CertifyResult":
+    return replace(result, roles=(*rows.roles.items(), *result.roles), notes=rows.notes + result.notes)
+
+
+def _lines(result: "CertifyResult") -> Iterator[str]:
+    from genbits.cli.text import aligned, context_lines
+    from genbits.codes import readable
+
+    yield from result.sentences
+    if result.test_error:
+        yield f"The test error is {percent(result.test_error.value)} on {counted(result.test_rows, 'row')} (estimate)."
+    yield f"The independent unit is the {result.unit}."
+    model = result.model.decoded
+    lines = ["    " * depth + line for depth, line in readable.tree_lines(model)]
+    if points := readable.points_table(model):
+        lines = [*aligned([[row[0], *(cell[:14] for cell in row[1:])] for row in points]), readable.POINTS_RULE]
+    if len(lines) > MOST_LINES:
+        yield "To read the model, add --report FILE.html."
+    elif lines:
+        yield from ("", *lines)
+    yield from context_lines(result.roles, result.notes, result.certificate.assumptions)
+
+
+def _fields(result: "CertifyResult") -> dict[str, Any]:
+    from dataclasses import asdict
+
+    from genbits.codes import readable
+
+    coded, certificate = result.model, result.certificate
+    fields = {"answer": str(certificate), "bounded": certificate.quantity, **asdict(coded.claim), "code": coded.code}
+    fields |= {
+        "new_rows_error_bound": result.new_rows_certificate.bound,
+        "most_unlabelled_errors": result.most_unlabelled_errors,
+        "guessing_error": result.guessing.value,
+        "verdict": result.verdict,
+        "description": readable.summary(coded.decoded),
+        "rules": ["    " * depth + line for depth, line in readable.tree_lines(coded.decoded)],
+        "points": readable.points_table(coded.decoded),
+        "classes": coded.decoded.classes,
+        "revision": coded.revision,
+        "unit": result.unit,
+        "columns": dict(result.roles),
+        "notes": result.notes,
+        "assumptions": certificate.assumptions,
+    }
+    test = result.test_error
+    return fields | ({"test_rows": result.test_rows, "test_error": test.value} if test else {})
+
+
+def _verification_fields(found: "Verification", rows: int, code: str, delta: float) -> dict[str, Any]:
+    """A code that fits no model has no evidence, and only the bound that always holds."""
+    empty = {"rows": rows, "evidence_rows": 0, "train_errors": 0, "code": code, "bits": len(code), "delta": delta}
+    fields = _fields(found.result) if found.result else empty | {"error_bound": 1.0}
+    return fields | {"answer": str(found), "holds": found.holds, "objections": found.objections}

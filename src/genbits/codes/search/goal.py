@@ -1,0 +1,53 @@
+"""What a search is after, and the best model that it has met."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+import numpy as np
+from numpy.typing import NDArray
+
+from genbits.codes.models import Head, Indices, Linear, Tree
+from genbits.codes.search.descent import Descent, Floats
+from genbits.progress import Progress
+
+Rule = Tree | Linear | Head
+
+
+@dataclass(frozen=True)
+class Goal:
+    """`judge` takes a rule and its answers for the rows of `y`. It keeps the best so far, and returns the bound."""
+
+    y: Indices
+    classes: int
+    judge: Callable[[Rule, Indices], float]
+    rng: np.random.Generator
+    progress: Progress = field(repr=False)
+
+    def price(self, bound: float, predicted: Indices) -> float:
+        """The bits that loosen the bound as much as one more error."""
+        error = max(float(np.mean(predicted != self.y)), 1 / len(self.y))
+        bound = min(max(bound, 1.1 * error), 0.999)
+        return max(0.05, math.log2(bound / error) + math.log2(max(1 - error, 1e-3) / (1 - bound)))
+
+    def descend(
+        self, z: Floats, opening: NDArray[np.floating], usable: Indices, rule: Callable[[Floats], Rule], task: str
+    ) -> float:
+        """Search the thrift from coarse to fine. `z` has all rows, and `usable` are those to train on."""
+        order = self.rng.permutation(usable)
+        descent = Descent(z[order], self.y[order], self.classes, opening)
+        steps = int(np.clip(len(order) // 10, 300, 6000))
+        tried: dict[float, tuple[float, Floats]] = {}
+
+        def judged(w: Floats) -> tuple[float, Floats]:
+            return self.judge(rule(w), (z @ w.T).argmax(1)), w
+
+        for attempt in range(8):
+            self.progress(task, attempt, 8)
+            best = min(tried, key=lambda thrift: tried[thrift][0], default=0)
+            factor = (2.0, 0.5, 1.4, 0.75, 1.1)[attempt - 3]
+            thrift = (6.0, 2.0, 0.6)[attempt] if attempt < 3 else best * factor
+            bound, w = judged(descent.weights(thrift, steps // 2 if attempt < 5 else steps, self.rng))
+            polished = descent.polished(w, self.price(bound, (z @ w.T).argmax(1)))
+            tried[thrift] = min((bound, w), judged(polished), key=lambda result: result[0])
+        return min(bound for bound, _ in tried.values())

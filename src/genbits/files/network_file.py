@@ -1,0 +1,102 @@
+"""A network's file: safetensors weights, with a JSON description in the header. docs/model-file.md has the format."""
+
+import hashlib
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Annotated, Any
+
+import numpy as np
+import safetensors
+import safetensors.numpy
+from numpy.typing import NDArray
+from pydantic import Field, TypeAdapter, ValidationError
+
+from genbits.classify.estimator import BottleneckClassifier
+from genbits.classify.inputs import Inputs
+from genbits.classify.model import Model
+from genbits.classify.result import FitResult
+from genbits.errors import InputError
+from genbits.files.tables import Location, naming
+from genbits.nn.network import Blueprint, Encoder, restore
+
+FORMAT = "genbits-classifier"
+FORMAT_VERSION = 2
+"""Version 2 only adds kinds of input, so one description reads both."""
+
+_UNSAVED_OPTIONS = ("device", "n_jobs", "date_order")
+Scalar = bool | int | float | str
+
+
+@dataclass(frozen=True)
+class _Description:
+    options: dict[str, Scalar | None]
+    inputs: Annotated[Inputs, Field(discriminator="kind")]
+    blueprint: Blueprint
+    classes: tuple[Scalar, ...]
+    learned: tuple[int, ...]
+    result: FitResult
+
+
+_JSON = TypeAdapter(_Description)
+
+
+def network_bytes(classifier: BottleneckClassifier) -> bytes:
+    model = classifier.model_
+    options = {
+        name: value.item() if isinstance(value, np.generic) else value
+        for name, value in classifier.get_params(deep=False).items()
+        if name not in _UNSAVED_OPTIONS and isinstance(value, Scalar | np.generic | None)
+    }
+    # The latent view shows single rows and the notes quote cells, so neither is passed on.
+    result = replace(classifier.result_, view=None, notes=())
+    classes, learned = tuple(model.classes.tolist()), tuple(model.learned.tolist())
+    description = _Description(options, model.inputs, model.network.blueprint, classes, learned, result)
+    text, weights = _JSON.dump_json(description).decode(), model.network.weights()
+    header = {"format": FORMAT, "format_version": str(FORMAT_VERSION), "model": text, "sha256": _digest(text, weights)}
+    return safetensors.numpy.save(weights, header)
+
+
+def load_network(path: Location, encoder: Encoder | None) -> BottleneckClassifier:
+    with naming(path):
+        description, weights = _read(Path(path))
+        if (description.blueprint.encoder == "own") != (encoder is not None):
+            raise InputError(
+                "This model has a built-in encoder. Leave out the argument `encoder`."
+                if encoder is not None
+                else "This model has its author's own encoder, whose code the file does not hold. "
+                "Load it in Python, with genbits.load_model(path, encoder=module)."
+            )
+        network = restore(description.blueprint, weights, encoder)
+    model = Model(description.inputs, network, np.array(description.classes), np.array(description.learned))
+    options = description.options | ({} if encoder is None else {"encoder": encoder})
+    return BottleneckClassifier.from_parts(options, model, description.result)
+
+
+def _read(path: Path) -> tuple[_Description, dict[str, NDArray[Any]]]:
+    remedy = "Give a whole file written by `genbits fit --out`."
+    try:
+        with safetensors.safe_open(path, "numpy") as file:
+            header = file.metadata() or {}
+            if header.get("format") != FORMAT:
+                raise InputError(f"This is not a genbits model. {remedy}")
+            if header.get("format_version") not in [str(1 + older) for older in range(FORMAT_VERSION)]:
+                raise InputError(
+                    f"The file has format version {header.get('format_version')!r}, and this genbits reads up to "
+                    f"{FORMAT_VERSION}. Upgrade genbits."
+                )
+            weights = {name: file.get_tensor(name) for name in file.offset_keys()}
+        text = header.get("model", "")
+        if header.get("sha256") != _digest(text, weights):
+            raise InputError(f"The file has changed since it was certified: its checksum differs. {remedy}")
+        return _JSON.validate_json(text), weights
+    except (safetensors.SafetensorError, ValidationError, TypeError):
+        raise InputError(f"This is not a genbits model, or it is damaged. {remedy}") from None
+
+
+def _digest(text: str, weights: Mapping[str, NDArray[Any]]) -> str:
+    digest = hashlib.sha256(text.encode())
+    for name in sorted(weights):
+        digest.update(name.encode())
+        digest.update(weights[name].tobytes())
+    return digest.hexdigest()

@@ -1,0 +1,38 @@
+"""The page of `certify`."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+from matplotlib.ticker import PercentFormatter
+
+from genbits.classify.coded.result import CertifyResult
+from genbits.codes import readable
+from genbits.report.drawing import data_url, new_axes, styled
+from genbits.report.palette import CHOSEN, HOLDOUT, TRAINING
+
+
+def certify_page(result: CertifyResult, colours: Mapping[str, str]) -> dict[str, Any]:
+    model = result.model.decoded
+    return {
+        "found": result,
+        "verification": None,
+        "rules": readable.tree_lines(model),
+        "points": readable.points_table(model),
+        "points_rule": readable.POINTS_RULE,
+        "search": _search(result) if len(set(result.tried)) > 2 else None,
+    }
+
+
+def _search(result: CertifyResult) -> str:
+    bits, errors, bounds = np.array(sorted(set(result.tried))).T
+    kept = result.new_rows_certificate
+    with styled():
+        axes = new_axes("Bits in the description", "Error")
+        axes.plot(bits, bounds, ".", color=HOLDOUT, label="Bound on new rows")
+        axes.plot(bits, errors, ".", color=TRAINING, label="Training")
+        axes.plot(kept.bits, kept.bound, "*", color=CHOSEN, markersize=13, label="Kept")
+        axes.set(xlim=(0, None), ylim=(0, 1.35 * bounds.max()))
+        axes.yaxis.set_major_formatter(PercentFormatter(1))
+        axes.legend(loc="upper center", ncols=3, columnspacing=0.6, handletextpad=0)
+        return data_url(axes)

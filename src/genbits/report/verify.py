@@ -1,0 +1,11 @@
+"""The page of `verify`."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from genbits.classify.coded.result import Verification
+from genbits.report.certify import certify_page
+
+
+def verify_page(result: Verification, colours: Mapping[str, str]) -> dict[str, Any]:
+    return (certify_page(result.result, colours) if result.result else {"found": None}) | {"verification": result}

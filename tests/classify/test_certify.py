@@ -1,0 +1,237 @@
+"""Description-length certificates: their arithmetic, their coverage and their guards."""
+
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy.stats import binom, hypergeom, norm
+from sklearn.datasets import load_digits
+from sklearn.neighbors import KNeighborsClassifier
+from threadpoolctl import threadpool_limits
+
+from genbits import InputError, certify, load_model, save_model, verify
+from genbits.classify.coded.features import Featuriser
+from genbits.codes.models import Scores
+from genbits.codes.readable import tree_lines
+from genbits.hub import Release
+
+
+def noisy(rows, seed=0, columns=3):
+    rng = np.random.default_rng(seed)
+    x = rng.normal(size=(rows, columns))
+    return x, (x[:, 0] + x[:, 1] + 0.5 * rng.normal(size=rows) > 0).astype(int)
+
+
+@pytest.fixture(scope="module")
+def digits():
+    data = load_digits()
+    return data.images[:700], data.target[:700], certify(data.images[:700], data.target[:700])
+
+
+@pytest.mark.parametrize("family", ["tree", "linear"])
+def test_the_bound_is_occams_for_the_predictions_and_the_bits(plants, family):
+    x, y = plants.drop(columns=["kind", "height"]), plants["kind"]
+    result = certify(x, y, family=family, delta=0.01)
+    claim, model = result.model.claim, result.model
+    assert claim.bits == len(model.code)
+    assert claim.train_errors == (model.predict(x) != y).sum()
+    assert claim.evidence_rows == len(x) - len(model.quotes) <= len(x) - 3
+    level = binom.logcdf(claim.train_errors, claim.evidence_rows, claim.error_bound)
+    assert level == pytest.approx(np.log(0.01) - claim.bits * np.log(2), abs=1e-6)
+    assert "soil" in model.used_columns
+    assert verify(model, x[::-1][x.columns[::-1]], y[::-1])
+
+
+def test_the_better_family_wins():
+    x, y = noisy(1500)
+    assert "linear" in certify(x, y).sentences[0]
+    crossed = certify(x, (x[:, 0] > 0.2) ^ (x[:, 1] > 0))
+    assert "tree of 3 tests" in crossed.sentences[0]
+    assert crossed.model.claim.train_errors == 0
+    assert crossed.model.predict(np.array([[1.0, -1, 0]])).tolist() == [True]
+
+
+def test_every_kind_of_cell_can_decide(make_plants):
+    table = make_plants(400).drop(columns="kind")
+    table["span"] = [f"{value} mm" for value in table["height"] % 7]
+    table["gene"] = np.resize(["Aa", "AA", "aa"], 400)
+    truths = {
+        "'sown' is 2023": pd.to_datetime(table["sown"]) < "2023-09-01",
+        "'remark' has the word 'rain'": table["remark"].str.contains("rain"),
+        "'weight' is at most": table["weight"].isna(),
+        "'span' is at most": table["height"] % 7 < 3,
+        "'gene' is 'Aa'": table["gene"] == "Aa",
+    }
+    for words, y in truths.items():
+        result = certify(table, y, family="tree")
+        assert result.model.claim.train_errors == 0
+        assert words in tree_lines(result.model.decoded)[0][1]
+        assert verify(result.model, table, y)
+
+
+def test_dropping_columns_saves_no_bits():
+    x, y = noisy(300, columns=64)
+    table = pd.DataFrame(x).add_prefix("c")
+    spare = list(table.columns[2:])
+    bare, paid = certify(table[["c0", "c1"]], y, family="tree"), certify(table, y, family="tree", drop=spare)
+    assert paid.model.claim.bits >= bare.model.claim.bits + 4
+    assert verify(paid.model, table, y)
+    assert verify(paid.model, table[["c0", "c1"]], y)
+    assert "does not pay" in verify(bare.model, table, y).objections[0]
+
+
+@pytest.mark.parametrize("ids", [None, "numbers", "names", "words"])
+def test_random_labels_certify_nothing_below_chance(ids):
+    for seed in range(3):
+        rng = np.random.default_rng(seed)
+        table = pd.DataFrame(rng.normal(size=(200, 10))).add_prefix("x")
+        if ids:
+            spelled = {"numbers": "{}", "names": "k{}", "words": "case number n{}"}[ids]
+            table["tag"] = [spelled.format(number) for number in rng.permutation(5000)[:200]]
+        result = certify(table, rng.choice(["yes", "no"], 200))
+        assert result.certificate.bound > 0.5
+        assert "no better than always guessing" in result.verdict
+
+
+def test_each_kind_of_certificate_covers_the_truth():
+    """Inputs of few values make the models short, so these bounds are near enough to the truth to fail sometimes."""
+    trials, delta, failures, slack = 40, 0.3, np.zeros(3), []
+    for seed in range(trials):
+        rng = np.random.default_rng(seed)
+        x = rng.integers(2, size=(900, 1))
+        y = x[:, 0] ^ (rng.random(900) < 0.2)
+        options = {"delta": delta, "family": "tree", "unlabelled": x[600:]}
+        among = certify(x[:600], y[:600], **options)
+        box = certify(x[:600], y[:600], black_box=x[600:, 0] ^ (rng.random(300) < 0.1), **options)
+        errors = (among.model.predict(x[600:]) != y[600:]).sum()
+        failures += [
+            among.new_rows_certificate.bound < 0.2,
+            among.most_unlabelled_errors < errors,
+            box.certificate.bound < 0.26,
+        ]
+        slack.append(among.new_rows_certificate.bound - 0.2)
+    assert (failures <= delta * trials).all()
+    assert np.mean(slack) < 0.13
+
+
+def test_theorem_8_is_the_hypergeometric_count():
+    x, y = noisy(900)
+    result = certify(x[:600], y[:600], unlabelled=x[600:], family="tree")
+    claim, most = result.model.claim, result.most_unlabelled_errors
+    n, k = claim.evidence_rows, claim.train_errors
+    tails = [hypergeom.cdf(k, n + 300, k + b, n) for b in (most, most + 1)]
+    assert tails[0] >= 0.05 * 2.0**-claim.bits > tails[1]
+    assert "among the 300 unlabelled rows" in str(result)
+    assert verify(result.model, x[:600], y[:600])
+    assert not verify(result.model, x[:600], y[:600], unlabelled=x[700:])
+
+
+def test_a_black_box_that_memorises_is_bounded_above_its_true_error():
+    x, y = noisy(12_000)
+    box = KNeighborsClassifier(1).fit(x[:1000], y[:1000])
+    result = certify(x[:1000], y[:1000], unlabelled=x[1000:3000], black_box=box)
+    assert (box.predict(x[3000:]) != y[3000:]).mean() < result.certificate.bound < 0.45
+    assert result.model.claim.disagreements == (box.predict(x[1000:3000]) != result.model.predict(x[1000:3000])).sum()
+    # The stand-in owes nothing to the unlabelled rows.
+    assert result.model.code == certify(x[:1000], y[:1000]).model.code
+    assert verify(result.model, x[:1000], y[:1000], unlabelled=x[1000:3000], black_box=box)
+    assert not verify(result.model, x[:1000], y[:1000], unlabelled=x[1000:3000], black_box=1 - y[1000:3000])
+    with pytest.raises(InputError, match="about a black box"):
+        verify(result.model, x[:1000], y[:1000])
+    with pytest.raises(InputError, match="not scores"):
+        certify(x[:1000], y[:1000], unlabelled=x[1000:3000], black_box=norm.cdf(x[1000:3000, 0]))
+
+
+def test_training_rows_given_again_are_refused_with_their_count(plants, make_plants):
+    x, y = plants.drop(columns="kind"), plants["kind"]
+    mixed = pd.concat([plants[:60].assign(plant_id="new"), make_plants(40, seed=1)])
+    with pytest.raises(InputError, match="Of 100 test rows, 60 also"):
+        certify(x, y, test=(mixed, mixed["kind"]))
+    with pytest.raises(InputError, match="Of 100 unlabelled rows, 60 also"):
+        certify(x, y, unlabelled=mixed)
+
+
+def test_rows_that_coincide_by_chance_are_counted_and_kept():
+    x, y = noisy(1460)
+    x[1:40:2], y[1:40:2] = x[:40:2], y[:40:2]
+    x[-10:], y[-10:] = x[100:110], y[100:110]
+    result = certify(x[:1090], y[:1090], test=(x[1090:], y[1090:]), family="tree")
+    assert result.test_rows == 370
+    assert any("Of 370 test rows, 10 also" in note for note in result.notes)
+
+
+def test_copies_of_rows_buy_no_tighter_bound():
+    x, y = noisy(150)
+    once = certify(x, y, family="tree").certificate.bound
+    many, labels = np.tile(x, (10, 1)), np.tile(y, 10)
+    result = certify(many, labels, family="tree")
+    assert result.certificate.rows < 150
+    assert result.certificate.bound > once - 0.02
+    assert verify(result.model, many, labels)
+    trusted = certify(many, labels, family="tree", trust_repeats=True)
+    assert trusted.certificate.bound < once - 0.05
+    assert "author's word" in " ".join(verify(trusted.model, many, labels).result.certificate.assumptions)
+
+
+def test_groups_count_once():
+    x, y = noisy(600)
+    groups = pd.Series(np.arange(600) // 4, name="patient")
+    result = certify(x, y, groups, family="tree")
+    assert result.model.claim.rows == 150
+    assert "a new 'patient' group" in str(result)
+    assert verify(result.model, x, y, groups)
+    with pytest.raises(InputError, match="about groups"):
+        verify(result.model, x, y)
+
+
+def test_a_class_with_one_row_and_a_new_category(plants):
+    plants.loc[0, "kind"] = "orchid"
+    for family in ("tree", "linear"):
+        model = certify(plants[["soil"]], plants["kind"], family=family).model
+        assert set(model.predict(pd.DataFrame({"soil": ["peat", "CLAY ", None]}))) <= set(plants["kind"])
+        assert model.predict(pd.DataFrame({"Soil": ["CLAY "]})) == model.predict(pd.DataFrame({"soil": ["clay"]}))
+
+
+@pytest.mark.parametrize(
+    "x", [np.zeros((2, 1)), np.full((30, 2), np.nan), np.resize([np.inf, -np.inf, 1e308, -1e308, 5e-324], (30, 1))]
+)
+def test_degenerate_tables_get_a_true_bound(x):
+    y = np.arange(len(x)) % 2
+    result = certify(x, y)
+    assert result.certificate.bound >= 0.5
+    assert verify(result.model, x, y)
+
+
+def test_images_leave_their_anchors_out_of_the_evidence(digits, tmp_path):
+    x, y, result = digits
+    claim, head = result.model.claim, result.model.decoded.rule
+    assert claim.evidence_rows == 700 - head.anchors < 700
+    assert 0 <= (result.model.predict(x) != y).sum() - claim.train_errors <= head.anchors
+    fresh = load_digits()
+    assert (result.model.predict(fresh.images[700:]) != fresh.target[700:]).mean() < claim.error_bound < 0.7
+    save_model(result, tmp_path / "model")
+    order = np.random.default_rng(0).permutation(700)
+    with threadpool_limits(2):
+        assert verify(load_model(tmp_path / "model"), x[order], y[order])
+
+
+def test_stored_scores_are_not_trusted(digits):
+    x, y, result = digits
+    first, *rest = result.model.scores
+    edited = replace(result.model, scores=((first[0] + 1, *first[1:]), *rest))
+    assert "scores" in verify(edited, x, y).objections[0]
+    assert not verify(result.model, x, np.roll(y, 1))
+    with pytest.raises(InputError, match="Scale them alike"):
+        result.model.predict(x * 255)
+
+
+def test_rough_features_give_the_exact_answers(monkeypatch):
+    rng = np.random.default_rng(0)
+    exact = rng.integers(-20, 20, (2000, 6)).astype(np.int16)
+    rough = exact + rng.integers(-1, 2, exact.shape).astype(np.int16)
+    monkeypatch.setattr(Featuriser, "features", lambda self, items: exact[items])
+    scores = Scores(rng.integers(-5, 5, (6, 4)).astype(float), np.zeros(4))
+    assert (scores(rough).argmax(1) != scores(exact).argmax(1)).any()
+    predicted = Featuriser(Release("a/b", "0")).predict(scores, np.arange(2000), rough)
+    np.testing.assert_array_equal(predicted, scores(exact).argmax(1))
