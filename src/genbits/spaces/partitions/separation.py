@@ -17,6 +17,10 @@ from genbits.spaces.partitions.valleys import CONVINCING, find_valley
 DIRECTIONS = 24
 FEWEST_MEMBERS = 5
 MOST_GROUPS = 100
+MOST_TURNS = 8
+PIECE_WORTH = 200
+"""Two pieces of one blob have a shallow valley where a third has taken the points between them. Lest that keep them
+apart, a piece counts as at most so many points. Shallow valleys are then sought within whole groups."""
 FEE = 1.5
 """What each further direction costs of the evidence, since a search among more finds deeper valleys by luck."""
 
@@ -100,13 +104,15 @@ class Separation:
             return name
 
         fresh = self._pieces(members, rng)
-        for rounds_left in reversed(range(8)):
+        for turn in range(MOST_TURNS):
             unsplit |= set(map(add, fresh))
             while waiting:
                 _, a, b = heapq.heappop(waiting)
                 if a in groups and b in groups:
                     union = np.concatenate([groups[a], groups[b]])
-                    split = self._split(union, side := np.arange(len(union)) >= len(groups[a]))
+                    side = np.arange(len(union)) >= len(groups[a])
+                    weight = PIECE_WORTH / max(min(len(groups[a]), len(groups[b])), PIECE_WORTH) if turn == 0 else 1
+                    split = self._split(union, side, weight)
                     if split.evidence >= CONVINCING:
                         apart[a, b] = split.evidence
                         groups[a], groups[b] = _parts(union, split)[:: 1 if (split.side == side).mean() > 0.5 else -1]
@@ -114,7 +120,7 @@ class Separation:
                         del groups[a], groups[b]
                         unsplit.add(add(union))
                         last = split.evidence
-            if not rounds_left or len(groups) > MOST_GROUPS:
+            if turn == MOST_TURNS - 1 or len(groups) > MOST_GROUPS:
                 break
             # A piece may have held two groups from the start, or pieces too small to tell may have joined them.
             halves = {name: _parts(groups[name], self._split(groups[name], None)) for name in unsplit & groups.keys()}
@@ -126,7 +132,7 @@ class Separation:
                 break
         return list(groups.values()), min((apart[pair] for pair in itertools.combinations(groups, 2)), default=last)
 
-    def _split(self, members: Ints, side: Mask | None) -> Split:
+    def _split(self, members: Ints, side: Mask | None, weight: float = 1) -> Split:
         """The best valley along the members' widest direction, or along Fisher's direction within the widest few."""
         best = Split(-np.inf, np.zeros(len(members), bool))
         if len(members) < 2 * FEWEST_MEMBERS:
@@ -143,7 +149,7 @@ class Separation:
             for _ in range(1 if width == 1 else 2):
                 # Among whitened points, Fisher's direction is the one between the two means.
                 positions = scores[:, :width] @ (guess @ scores[:, :width])
-                valley = find_valley(positions, self.independence)
+                valley = find_valley(positions, min(weight, self.independence))
                 guess = positions > valley.cut
                 if valley.evidence < -1:
                     break

@@ -1,0 +1,32 @@
+"""What the coding channel needs of a small complete graph: its symmetries, and many partition functions."""
+
+import math
+
+import numpy as np
+
+from genbits.agreement.channel import permutations
+from genbits.errors import InputError
+from genbits.spaces.jit import kernel
+from genbits.spaces.trees.elimination import Floats, eliminate_logs
+from genbits.spaces.trees.graph import Graph, Ints
+
+
+def relabellings(graph: Graph) -> Ints:
+    """For each order of the vertices, where it takes each edge."""
+    if graph.listed is not None:
+        raise InputError("Relabelling the vertices keeps only a complete graph as it is. Give every edge a cost.")
+    labels, (u, v) = permutations(graph.vertices, "vertices"), graph.ends()
+    ids = np.zeros((graph.vertices, graph.vertices), np.int64)
+    ids[u, v] = ids[v, u] = np.arange(graph.edges)
+    return ids[labels[:, u], labels[:, v]]
+
+
+@kernel
+def log_partitions(vertices: int, u: Ints, v: Ints, costs: Floats) -> Floats:
+    logs, log_weights = np.empty(len(costs)), np.empty((vertices, vertices))
+    for row in range(len(costs)):
+        log_weights[:] = -math.inf
+        for edge in range(len(u)):
+            log_weights[min(u[edge], v[edge]), max(u[edge], v[edge])] = -costs[row, edge]
+        logs[row] = eliminate_logs(log_weights).sum()
+    return logs
