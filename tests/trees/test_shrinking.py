@@ -7,8 +7,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from naive_trees import all_trees, edge_list, from_networkx, log_count, textbook_sets
-from space_contract import posterior
 
+from genbits.agreement.contract import posterior
 from genbits.spaces.trees import counting, deleting, growing, shrinking
 from genbits.spaces.trees.gibbs import gibbs_curve
 from genbits.spaces.trees.graph import Graph

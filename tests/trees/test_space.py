@@ -3,8 +3,9 @@ import numpy as np
 import pytest
 from naive_trees import all_trees, edge_list, from_networkx, log_count
 from scipy import stats
-from space_contract import SpaceContract, posterior
+from space_contract import SpaceContract
 
+from genbits.agreement.contract import posterior
 from genbits.spaces.trees import counting, gibbs
 from genbits.spaces.trees.counting import log_trees, mean_and_error
 from genbits.spaces.trees.graph import Graph

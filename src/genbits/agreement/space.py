@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 Costs = NDArray[np.float64]
 
 
-class SolutionSpace(Protocol):
+class CountedSpace(Protocol):
     """Solutions are sets of parts, such as a tree's edges, and have the weight exp(-sum of their parts' costs).
 
     A cost of +inf forbids its part, and one of -inf requires it at no charge, so a set of feasible
@@ -25,6 +25,10 @@ class SolutionSpace(Protocol):
         """ln of the total weight; -inf if no solution is feasible."""
         ...
 
+
+class SolutionSpace(CountedSpace, Protocol):
+    """A counted space that also gives probabilities and draws."""
+
     def marginals(self, costs: Costs) -> NDArray[np.float64]:
         """Each part's probability."""
         ...
@@ -34,7 +38,7 @@ class SolutionSpace(Protocol):
         ...
 
 
-def agreement(space: SolutionSpace, first: Costs, second: Costs) -> float:
+def agreement(space: CountedSpace, first: Costs, second: Costs) -> float:
     """ln(|C| sum_c p(c | first) p(c | second)), in nats; -inf if the two share no solution."""
     with np.errstate(invalid="ignore"):
         joint = space.log_partition(first + second)

@@ -1,0 +1,112 @@
+"""Ranks features with any of scikit-learn's scores, selectors or models."""
+
+import inspect
+import warnings
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from sklearn import feature_selection
+from sklearn.base import clone
+from sklearn.ensemble import RandomForestClassifier, RandomForestRegressor
+from sklearn.linear_model import LassoCV, LogisticRegression, Ridge
+from sklearn.pipeline import Pipeline, make_pipeline
+from sklearn.preprocessing import StandardScaler
+from sklearn.svm import LinearSVC, LinearSVR
+
+from genbits.agreement.curve import Floats
+from genbits.errors import InputError, require_choice
+
+NAMED: dict[str, Callable[[bool], Any]] = {
+    "f": lambda numeric: _correlation if numeric else feature_selection.f_classif,
+    "mutual-info": lambda numeric: (
+        feature_selection.mutual_info_regression if numeric else feature_selection.mutual_info_classif
+    ),
+    "chi2": lambda numeric: feature_selection.chi2,
+    "linear": lambda numeric: _scaled(Ridge() if numeric else LogisticRegression(max_iter=1000)),
+    "lasso": lambda numeric: _scaled(LassoCV(cv=3) if numeric else LinearSVC(penalty="l1")),
+    "svm": lambda numeric: _scaled(LinearSVR() if numeric else LinearSVC()),
+    "rfe": lambda numeric: _scaled(
+        feature_selection.RFE(LinearSVR() if numeric else LinearSVC(), n_features_to_select=1, step=0.01)
+    ),
+    "forest": lambda numeric: RandomForestRegressor(max_features=0.3) if numeric else RandomForestClassifier(),
+}
+"""For a target of numbers, or of classes."""
+
+
+def resolved(selector: Any, numeric: bool) -> tuple[Any, str]:
+    """The score function or estimator, and its name."""
+    if isinstance(selector, str):
+        require_choice("The selector", selector, NAMED)
+        return NAMED[selector](numeric), selector
+    if isinstance(selector, type) or not (callable(selector) or hasattr(selector, "fit")):
+        raise InputError("The selector must be a name, a score function such as f_classif, or an estimator object.")
+    return selector, getattr(selector, "__name__", type(selector).__name__)
+
+
+def ranked(selector: Any, x: Floats, y: np.ndarray, seed: int) -> tuple[Floats, int | None]:
+    """Each feature's rank from 1, with ties sharing their mean; and how many the selector keeps, if it says.
+
+    The `seed` replaces the selector's own, since two halves with the same random choices would agree by those.
+    """
+    if np.isnan(x).any():
+        x = np.where(np.isnan(x), pd.DataFrame(x).median().fillna(0).to_numpy(), x)
+    kept = None
+    try:
+        # Constant features in a half, and solvers that stop early, would warn once for every half.
+        with warnings.catch_warnings(action="ignore"):
+            if hasattr(selector, "fit"):
+                seeds = {name: seed for name in selector.get_params() if name.endswith("random_state")}
+                fitted = clone(selector).set_params(**seeds).fit(x, y)
+                merits, kept = _merits(fitted), getattr(_last(fitted), "get_support", lambda: None)()
+            else:
+                seeded = "random_state" in inspect.signature(selector).parameters
+                merits = selector(x, y, **{"random_state": seed} if seeded else {})
+                merits = merits[0] if isinstance(merits, tuple) else merits
+    except ValueError as error:
+        cause = str(error).splitlines()[0].rstrip(".")
+        raise InputError(
+            f"The selector failed on {len(x):,} rows: {cause}. Choose another, or mend the data."
+        ) from error
+    if np.shape(merits) != x.shape[1:]:
+        raise InputError(
+            f"The selector must score each of the {x.shape[1]:,} features. Drop none before its last step."
+        )
+    ranks = pd.Series(merits, dtype=float).rank(ascending=False, na_option="bottom")
+    if kept is None:
+        return ranks.to_numpy(), None
+    return (ranks - len(ranks) * kept).rank().to_numpy(), int(kept.sum())
+
+
+def _merits(fitted: Any) -> Floats:
+    """Higher is better."""
+    last = _last(fitted)
+    if hasattr(last, "ranking_"):
+        return -last.ranking_
+    for name in ("scores_", "variances_") if hasattr(last, "get_support") else ():
+        if hasattr(last, name):
+            return getattr(last, name)
+    if hasattr(last, "feature_importances_"):
+        return last.feature_importances_
+    if hasattr(last, "coef_"):
+        return np.abs(np.atleast_2d(last.coef_)).sum(0)
+    for name in ("best_estimator_", "estimator_"):
+        if hasattr(last, name):
+            return _merits(getattr(last, name))
+    if hasattr(last, "get_support"):
+        return last.get_support()
+    raise InputError(f"{type(last).__name__} does not rank features. Wrap it in a selector, or choose another.")
+
+
+def _last(fitted: Any) -> Any:
+    return _last(fitted[-1]) if isinstance(fitted, Pipeline) else fitted
+
+
+def _correlation(x: Floats, y: Floats) -> Floats:
+    """It ranks as f_regression does, which gives a perfect correlation a negative score when it rounds past 1."""
+    return np.abs(feature_selection.r_regression(x, y))
+
+
+def _scaled(model: Any) -> Pipeline:
+    return make_pipeline(StandardScaler(), model)
