@@ -156,7 +156,7 @@ def channel(
 def _decoding_errors(rivals: Floats, sent: float, messages: Positions, count: int, rng: np.random.Generator) -> Floats:
     """Grow each codebook by independent draws, of which only those that beat or tie with the sent one matter."""
     beating, tying = np.mean(rivals > sent + _TIE), np.mean(np.isclose(rivals, sent, rtol=0, atol=_TIE))
-    shares = [beating, tying, max(1 - beating - tying, 0)]
+    shares = np.array([beating, tying, 1 - beating - tying]).clip(0)
     drawn = rng.multinomial(np.diff(messages, prepend=1), shares, (count, len(messages))).cumsum(1)
     picks_another = rng.random((count, 1)) * (drawn[..., 1] + 1) >= 1
     return (drawn[..., 0] > 0) | picks_another

@@ -15,6 +15,8 @@ if TYPE_CHECKING:
     from genbits.files.tables import TableOptions
     from genbits.spaces.trees.result import TreeResult
 
+_BY_BETA = ("gibbs", "learned")
+
 
 @options.reads_tables
 def tree(
@@ -25,7 +27,8 @@ def tree(
     cost: Annotated[bool, Option("--cost", help="Small weights make the tree.")] = False,
     similarity: Annotated[bool, Option("--similarity", help="Large weights make the tree.")] = False,
     algorithm: Annotated[
-        list[str] | None, Option(metavar="NAME", help="prim, kruskal, reverse-delete or gibbs; by default all.")
+        list[str] | None,
+        Option(metavar="NAME", help="prim, kruskal, reverse-delete and gibbs, the default; or learned."),
     ] = None,
     correlation: Annotated[str, Option(metavar="NAME", help="spearman or pearson.")] = "spearman",
     absolute: Annotated[bool, Option("--absolute", help="Ignore the signs of correlations or similarities.")] = False,
@@ -95,7 +98,12 @@ def tree(
 
 
 def _fields(result: "TreeResult") -> dict[str, Any]:
-    edges = result.edges.astype(object)
+    from genbits.spaces.trees.learned import transform_fields
+
+    edges, extra = result.edges.astype(object), {}
+    if learned := result.learned:
+        paid = {"capacity_bits": learned.capacity_bits, "price_bits": learned.price_bits}
+        extra["learned"] = paid | transform_fields(result.problem, learned)
     return {
         "answer": str(result),
         "vertices": len(result.vertices),
@@ -105,7 +113,7 @@ def _fields(result: "TreeResult") -> dict[str, Any]:
         "algorithms": {
             name: {
                 "capacity_bits": curve.capacity_bits,
-                "resolution": curve.resolution if name == "gibbs" else int(curve.resolution),
+                "resolution": curve.resolution if name in _BY_BETA else int(curve.resolution),
                 "standard_error": curve.standard_error,
                 "exact": curve.exact,
             }
@@ -115,6 +123,7 @@ def _fields(result: "TreeResult") -> dict[str, Any]:
         "beta": result.beta,
         "unit": result.problem.unit,
         "notes": result.notes,
+        **extra,
     } | ({"shared": _fields(result.shared)} if result.shared else {})
 
 
@@ -130,7 +139,7 @@ def _lines(result: "TreeResult", colours: dict[str, str]) -> Iterator[str]:
         yield f"{percent(result.share_within(colours))} of the tree's edges join two vertices of one group."
     capacities = [["Algorithm", "Bits", "Standard error", "Best at"]]
     for name, curve in result.curves.items():
-        where = f"beta {curve.resolution:.3g}" if name == "gibbs" else f"step {curve.resolution:,.0f}"
+        where = f"beta {curve.resolution:.3g}" if name in _BY_BETA else f"step {curve.resolution:,.0f}"
         error = f"{curve.standard_error:,.1f}" if curve.standard_error else ""
         capacities.append([name, f"{curve.capacity_bits:,.1f}", error, where])
     yield from ("", *aligned(capacities))

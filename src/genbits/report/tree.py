@@ -9,6 +9,7 @@ import pandas as pd
 
 from genbits.agreement.curve import CapacityCurve
 from genbits.report.drawing import data_url, new_axes, styled
+from genbits.report.learned import learned_section
 from genbits.report.palette import CHOSEN, DISTINCT_COLOURS, HOLDOUT, TRAINING, class_colour
 from genbits.report.tree_layout import tree_layout
 from genbits.spaces.trees.result import SURE, TreeResult
@@ -16,7 +17,7 @@ from genbits.spaces.trees.result import SURE, TreeResult
 MOST_DRAWN_VERTICES = 3000
 MOST_NAMED_VERTICES = 600
 BANDS = ((SURE, "#1b232c", "90% or more"), (0.5, "#8a93a0", "50% to 90%"), (0.0, "#e8890c", "under 50%"))
-_RESOLUTIONS = {"prim": "Edges added", "kruskal": "Edges added", "reverse-delete": "Edges left", "gibbs": "Beta"}
+_STEPS = {"prim": "Edges added", "kruskal": "Edges added", "reverse-delete": "Edges left"}
 
 
 def tree_page(result: TreeResult, colours: Mapping[str, str]) -> dict[str, Any]:
@@ -33,6 +34,7 @@ def tree_page(result: TreeResult, colours: Mapping[str, str]) -> dict[str, Any]:
         "within": result.share_within(colours) if colours else None,
         "shakiest": list(tree[tree["probability"] < 0.9995][::-1][:15].itertuples()),
         "curves": curves,
+        "learned": result.learned and learned_section(result.problem, result.learned),
     }
 
 
@@ -59,16 +61,16 @@ def _drawing(names: list[str], tree: pd.DataFrame, fills: dict[str, str]) -> dic
 
 
 def _curve(name: str, curve: CapacityCurve, edges: int) -> str:
-    axes = new_axes(_RESOLUTIONS[name], "Bits that repeat")
+    axes = new_axes(_STEPS.get(name, "Beta"), "Bits that repeat")
     x = edges - curve.resolutions if name == "reverse-delete" else curve.resolutions
     axes.plot(x, curve.bits, ".-" if len(x) < 60 else "-", color=HOLDOUT)
     axes.fill_between(x, curve.bits - curve.standard_errors, curve.bits + curve.standard_errors, alpha=0.2, lw=0)
     axes.plot(x[curve.peak], curve.bits[curve.peak], "o", color=CHOSEN)
-    if (name == "gibbs" and len(x) > 3) or (name == "reverse-delete" and x[curve.peak] < edges / 5):
+    if (name not in _STEPS and len(x) > 3) or (name == "reverse-delete" and x[curve.peak] < edges / 5):
         axes.set_xscale("log", nonpositive="mask")
     # Leave out the long tail in which no pair has a tree in common.
     shown = x[: max(int(1.2 * (curve.empty_share < 1).sum()), curve.peak + 3)]
-    if name != "gibbs" and 2 < len(shown) < len(x):
+    if name in _STEPS and 2 < len(shown) < len(x):
         axes.set_xlim(shown.min(), shown.max())
     top = max(curve.bits.max(), 1)
     axes.set_ylim(-0.1 * top, 1.1 * top)

@@ -6,12 +6,13 @@ from collections.abc import Iterable
 import numpy as np
 from scipy.sparse.csgraph import connected_components, shortest_path
 
+from genbits.agreement.channel import permutations
 from genbits.agreement.curve import Floats
 from genbits.agreement.halves import Positions
 from genbits.agreement.space import Costs
 from genbits.errors import InputError, require_count
 from genbits.spaces.orders.annealing import Chain, ladder
-from genbits.spaces.orders.subsets import MOST_EXACT_ITEMS, NEGLIGIBLE, Subsets
+from genbits.spaces.orders.subsets import MOST_EXACT_ITEMS, NEGLIGIBLE, Subsets, log_partitions
 
 MOST_ITEMS = 5000
 
@@ -101,6 +102,20 @@ class OrderSpace:
         chain = Chain(matrix, rng)
         chain.sweep(ladder(matrix, 1, self.sweeps))
         return chain.draws(count)
+
+    def transformations(self) -> Positions:
+        """Relabelling the items takes any order to any other."""
+        numbers, (above, below) = np.zeros(self._parts.shape, np.intp), np.nonzero(self._parts)
+        numbers[self._parts] = np.arange(len(above))
+        labels = permutations(self.items, "items")
+        return numbers[labels[:, above], labels[:, below]]
+
+    def log_partitions(self, costs: Costs) -> Floats:
+        """For each row of finite costs, exactly."""
+        require_count("The number of items", self.items, 1, MOST_EXACT_ITEMS)
+        matrices = np.zeros((len(costs), self.items, self.items))
+        matrices[:, self._parts] = costs
+        return log_partitions(matrices)
 
     def _annealed(self, matrix: Floats, rng: np.random.Generator) -> tuple[float, float]:
         """The mean of several chains, whose spread shows any that stuck in a local optimum."""

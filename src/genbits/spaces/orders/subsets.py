@@ -48,11 +48,25 @@ class Subsets:
         return np.array(order[::-1])
 
 
+@kernel
+def log_partitions(matrices: Floats) -> Floats:
+    """Of many small matrices of finite costs."""
+    half, logs = matrices.shape[1] // 2, np.empty(len(matrices))
+    least, count = np.zeros(1 << matrices.shape[1]), np.ones(1 << matrices.shape[1])
+    for index, costs in enumerate(matrices):
+        _fill(_sums(costs[:half]), _sums(costs[half:]), half, least, count)
+        logs[index] = math.log(count[-1]) - least[-1]
+    return logs
+
+
+@kernel
 def _sums(rows: Floats) -> Floats:
     """The sum of each subset of the rows. Two such tables, of half the items each, price any item below any set."""
     sums = np.zeros((1 << len(rows), rows.shape[1]))
     for bit, row in enumerate(rows):
-        sums[1 << bit : 2 << bit] = sums[: 1 << bit] + row
+        for members in range(1 << bit):
+            for column in range(len(row)):
+                sums[members + (1 << bit), column] = sums[members, column] + row[column]
     return sums
 
 

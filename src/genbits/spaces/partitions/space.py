@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import logsumexp, softmax
 
+from genbits.agreement.channel import permutations
 from genbits.agreement.space import Costs
 from genbits.errors import InputError
 
@@ -44,6 +45,17 @@ class PartitionSpace:
         below = self.marginals(costs).reshape(self.objects, self.clusters).cumsum(1)
         labels = (below <= rng.random((self.objects, 1)) * below[:, -1:]).sum(1)
         return np.arange(self.objects) * self.clusters + labels
+
+    def transformations(self) -> Ints:
+        """Permuting the objects takes a labelling only to those with the same cluster sizes."""
+        objects = permutations(self.objects, "objects")
+        return (objects[..., None] * self.clusters + np.arange(self.clusters)).reshape(len(objects), -1)
+
+    def log_partitions(self, costs: Costs) -> NDArray[np.float64]:
+        """For each row of finite costs."""
+        by_label = costs.reshape(-1, self.clusters).T.copy()
+        least = by_label.min(0)
+        return (np.log(np.exp(least - by_label).sum(0)) - least).reshape(len(costs), -1).sum(1)
 
     def _log_weights(self, costs: Costs) -> NDArray[np.float64] | None:
         """A row for each object, or None if no labelling is feasible."""

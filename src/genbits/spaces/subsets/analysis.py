@@ -61,7 +61,7 @@ def select_features(
         own = [name for column in (y, groups) if (name := getattr(column, "name", None)) in x.columns]
         x = x.drop(columns=[name for name in own if isinstance(name, str)])
     table = Objects.of(x.toarray() if hasattr(x, "toarray") else x, "feature", every_column)
-    values, notes, (rows, count) = table.values, list(table.notes), table.values.shape
+    values, notes, (rows, count) = np.asarray(table.values, float), list(table.notes), table.values.shape
     if count < 2:
         raise InputError("One feature leaves nothing to select. Give more, or pass --transpose if they are the rows.")
     target, numeric = _target(y, rows, numeric)

@@ -20,6 +20,7 @@ from genbits.spaces.trees.deleting import MOST_SORTED_EDGES
 from genbits.spaces.trees.graph import Graph
 from genbits.spaces.trees.inputs import tidied, two_instances
 from genbits.spaces.trees.instance import Instance
+from genbits.spaces.trees.learned import MOST_UNASKED_VERTICES, has_heavy_noise, learn_tree
 from genbits.spaces.trees.observations import Observations, correlation_costs
 from genbits.spaces.trees.problem import Problem
 from genbits.spaces.trees.result import TreeResult, roots
@@ -27,7 +28,8 @@ from genbits.spaces.trees.shrinking import SHRINKING, shrinking_curve
 from genbits.spaces.trees.weights import Weights
 from genbits.wording import listed
 
-ALGORITHMS = (*SHRINKING, "gibbs")
+USUAL_ALGORITHMS = (*SHRINKING, "gibbs")
+ALGORITHMS = (*USUAL_ALGORITHMS, "learned")
 _DIRECTIONS = {"cost": ("cost", "distance", "dissimilarity"), "similarity": ("similarity",)}
 
 
@@ -56,7 +58,8 @@ def spanning_tree(
             sparse matrices or networkx graphs.
         input: "observations", "matrix" or "edges", where the data do not show it.
         direction: "cost" if small weights are good, "similarity" if large ones are.
-        algorithms: Some of "prim", "kruskal", "reverse-delete" and "gibbs". By default all that the size allows.
+        algorithms: Some of "prim", "kruskal", "reverse-delete", "gibbs" and "learned". By default the first four,
+            as far as the size allows.
         correlation: "spearman" or "pearson", for observations.
         absolute: Use a correlation's or similarity's size and ignore its sign.
         changes: Whether to use changes from row to row. By default, for series that trend.
@@ -133,7 +136,7 @@ def _analysed(case: Problem, algorithms: Sequence[str] | None, seed: int, jobs: 
     graph, notes = case.graph, list(case.notes)
     if graph.vertices > gibbs.MOST_VERTICES:
         limit = f"The Gibbs posterior takes at most {gibbs.MOST_VERTICES:,} vertices"
-        if algorithms and "gibbs" in algorithms:
+        if algorithms and {"gibbs", "learned"} & {*algorithms}:
             raise InputError(f"{limit}, not {graph.vertices:,}. Choose other algorithms.")
         notes += [] if algorithms else [f"{limit}, so it was left out."]
         algorithms = algorithms or tuple(SHRINKING)
@@ -146,16 +149,25 @@ def _analysed(case: Problem, algorithms: Sequence[str] | None, seed: int, jobs: 
         flat = [costs for pair in case.pairs for costs in pair]
         instances = list((pool.map if jobs > 1 else map)(Instance, [graph] * len(flat), flat, starts))
     pairs = list(zip(instances[::2], instances[1::2], strict=True))
+    asked = dict.fromkeys(algorithms or USUAL_ALGORITHMS)
     curves = {
         name: gibbs.gibbs_curve(pairs, progress) if name == "gibbs" else shrinking_curve(name, pairs, jobs, progress)
-        for name in dict.fromkeys(algorithms or ALGORITHMS)
+        for name in dict.fromkeys("gibbs" if name == "learned" else name for name in asked)
     }
+    heavy = "gibbs" in curves and "learned" not in asked and has_heavy_noise(case)
+    learned = None
+    if ("learned" in asked and graph.edges) or (heavy and not algorithms and graph.vertices <= MOST_UNASKED_VERTICES):
+        learned = learn_tree(case, curves["gibbs"], progress)
+    elif heavy:
+        notes.append("The noise has heavy tails, which mislead Gibbs's probabilities. Add --algorithm learned.")
+    if "learned" in asked:
+        curves["learned"] = learned.curve if learned else curves["gibbs"]
     deleted = curves["reverse-delete"].resolution if "reverse-delete" in curves else graph.edges
     if graph.edges > MOST_SORTED_EDGES and graph.edges - deleted > MOST_SORTED_EDGES / 2:
         notes.append(
             f"Reverse-Delete was followed over its last {MOST_SORTED_EDGES:,} edges, and may peak before them."
         )
-    return TreeResult(case, curves, seed, notes=tuple(notes))
+    return TreeResult(case, curves, seed, notes=tuple(notes), learned=learned)
 
 
 def _frame(data: Any) -> pd.DataFrame:

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from genbits.agreement.curve import CapacityCurve
+from genbits.agreement.learning import LearnedPosterior
 from genbits.errors import require_choice, require_count
 from genbits.logspace import LN2
 from genbits.spaces.trees import gibbs
@@ -15,6 +16,7 @@ from genbits.spaces.trees.calibration import pooled_beta
 from genbits.spaces.trees.counting import mean_and_error
 from genbits.spaces.trees.edges import LEAST_PROBABILITY, PERTURBATIONS, edge_table, perturbed_frequencies
 from genbits.spaces.trees.instance import Floats, Instance
+from genbits.spaces.trees.learned import transform_sentence, transformed
 from genbits.spaces.trees.problem import Problem
 from genbits.spaces.trees.shrinking import SHRINKING, ApproximateTrees
 from genbits.spaces.trees.unions import Ints
@@ -27,7 +29,8 @@ SURE = 0.9
 class TreeResult:
     """The tree of the pooled data, its edges' probabilities, and each algorithm's capacity.
 
-    `shared` is the result on the vertices that both instances have, where they differ.
+    `shared` is the result on the vertices that both instances have, where they differ. `learned` is there if it was
+    asked for, or if heavy-tailed noise called for it. Where it beats Gibbs it gives the probabilities.
     """
 
     problem: Problem = field(repr=False)
@@ -36,6 +39,7 @@ class TreeResult:
     roles: dict[str, str] = field(default_factory=dict, repr=False)
     notes: tuple[str, ...] = ()
     shared: "TreeResult | None" = None
+    learned: LearnedPosterior | None = None
 
     @property
     def vertices(self) -> list[str]:
@@ -61,7 +65,7 @@ class TreeResult:
             probabilities = self._posterior.marginals()
         else:
             probabilities = perturbed_frequencies(self._pooled, self.problem.pairs[0], np.random.default_rng(self.seed))
-        return self._table(probabilities)
+        return self._table(probabilities, None if self._bent is None else self._trusted.tree)
 
     @property
     def tree(self) -> pd.DataFrame:
@@ -69,7 +73,9 @@ class TreeResult:
 
     @property
     def method(self) -> str:
-        if self._posterior:
+        if self._bent:
+            source = "the learned posterior of the pooled instances, whose own best tree is marked in_learned_tree"
+        elif self._posterior:
             source = "the Gibbs posterior of the pooled data"
         else:
             source = f"the trees of {PERTURBATIONS} noisy copies of the pooled data, a rough guide"
@@ -77,7 +83,8 @@ class TreeResult:
         halves = (
             "" if self.problem.unit == "instance" else f" Bits are those of two halves, over {counted(pairs, 'deal')}."
         )
-        return f"Probabilities come from {source}. The independent unit is the {self.problem.unit}.{halves}"
+        learned = f" {transform_sentence(self.problem, self.learned)}" if self.learned else ""
+        return f"Probabilities come from {source}. The independent unit is the {self.problem.unit}.{halves}{learned}"
 
     def __str__(self) -> str:
         probabilities = self.tree["probability"]
@@ -120,24 +127,42 @@ class TreeResult:
         return Instance(self.problem.graph, self.problem.pooled())
 
     @cached_property
+    def _bent(self) -> Problem | None:
+        """The learned costs, where they beat Gibbs."""
+        if self.learned is None or self.learned.capacity_bits <= self.curves["gibbs"].capacity_bits:
+            return None
+        return transformed(self.problem, self.learned)
+
+    @cached_property
+    def _trusted(self) -> Instance:
+        """The pooled costs behind the probabilities."""
+        return Instance(self.problem.graph, self._bent.pooled()) if self._bent else self._pooled
+
+    @cached_property
     def beta(self) -> float | None:
         """The inverse temperature behind the edges' probabilities; None where the graph is too large for it."""
         if len(self.vertices) > gibbs.MOST_VERTICES:
             return None
-        pairs = [(Instance(self.problem.graph, a), Instance(self.problem.graph, b)) for a, b in self.problem.pairs]
-        return pooled_beta(pairs, (self.curves.get("gibbs") or gibbs.gibbs_curve(pairs)).resolution)
+        pairs = [
+            (Instance(self.problem.graph, a), Instance(self.problem.graph, b))
+            for a, b in (self._bent or self.problem).pairs
+        ]
+        curve = self.learned.curve if self.learned and self._bent else self.curves.get("gibbs")
+        return pooled_beta(pairs, (curve or gibbs.gibbs_curve(pairs)).resolution)
 
     @cached_property
     def _posterior(self) -> gibbs.Posterior | None:
-        return None if self.beta is None else gibbs.Gibbs(self._pooled).at(self.beta)
+        return None if self.beta is None else gibbs.Gibbs(self._trusted).at(self.beta)
 
-    def _table(self, probabilities: Floats) -> pd.DataFrame:
+    def _table(self, probabilities: Floats, learned_tree: Ints | None = None) -> pd.DataFrame:
         problem, tree = self.problem, self._pooled.tree
         ids = np.union1d(np.flatnonzero(probabilities >= LEAST_PROBABILITY), tree)
+        ids = ids if learned_tree is None else np.union1d(ids, learned_tree)
         rounded = probabilities[ids].astype(float).round(9 if probabilities.dtype == float else 6)
         order = np.lexsort([self._pooled.costs[ids], -rounded])
         weights = problem.as_weights(self._pooled.costs[ids[order]])
-        return edge_table(problem.names, problem.graph, tree, rounded[order], weights, ids[order])
+        table = edge_table(problem.names, problem.graph, tree, rounded[order], weights, ids[order])
+        return table if learned_tree is None else table.assign(in_learned_tree=np.isin(ids[order], learned_tree))
 
     def _draws(self, posterior: gibbs.Posterior, count: int, seed: int) -> list[list[tuple[str, str]]]:
         require_count("count", count)

@@ -1,0 +1,75 @@
+import numpy as np
+import pytest
+
+from genbits.errors import InputError
+from genbits.spaces.trees import gibbs
+from genbits.spaces.trees.analysis import spanning_tree
+from genbits.spaces.trees.graph import Graph
+from genbits.spaces.trees.instance import Instance
+
+GRAPH = Graph(40)
+
+
+def instances(heavy, seed=0):
+    rng = np.random.default_rng(seed)
+    truth = rng.normal(100, 10, GRAPH.edges)
+    noise = 2 * rng.standard_t(1.5 if heavy else 1000, (2, GRAPH.edges))
+    return truth + noise, {(str(a), str(b)) for a, b in zip(*GRAPH.ends(Instance(GRAPH, truth).tree), strict=True)}
+
+
+def real(edges, tree):
+    return np.array([pair in tree for pair in zip(edges["source"], edges["target"], strict=True)])
+
+
+def test_heavy_tails_get_the_learned_probabilities_by_default():
+    errors, found = np.zeros(2), np.zeros(2)
+    for seed in range(5):
+        pair, tree = instances(heavy=True, seed=seed)
+        usual, plain = (spanning_tree(*pair, direction="cost", algorithms=names) for names in (None, ["gibbs"]))
+        for index, (edges, best) in enumerate([(usual.edges, "in_learned_tree"), (plain.edges, "in_tree")]):
+            errors[index] += edges["probability"] @ (edges["probability"] - 2 * real(edges, tree)) + len(tree)
+            found[index] += real(edges[edges[best]], tree).sum()
+    assert errors[0] < 0.85 * errors[1]
+    assert found[0] > found[1]
+    assert usual.tree["weight"].sum() == pytest.approx(plain.tree["weight"].sum())
+    assert "learned" not in usual.curves
+    assert "learned posterior" in usual.method
+    assert "--algorithm learned" in plain.notes[0]
+
+
+def test_light_tails_keep_gibbs():
+    pair, _ = instances(heavy=False)
+    usual, asked = (spanning_tree(*pair, direction="cost", algorithms=names) for names in (None, ["learned"]))
+    assert usual.learned is None
+    assert asked.edges.equals(usual.edges)
+
+
+def test_units_and_direction_change_nothing():
+    pair, _ = instances(heavy=True, seed=1)
+    bits = [
+        spanning_tree(*given, direction=direction, algorithms=["learned"]).curves["learned"].capacity_bits
+        for given, direction in ((pair, "cost"), (5 - 1e-6 * pair, "similarity"))
+    ]
+    assert bits[0] == pytest.approx(bits[1], abs=0.1)
+
+
+@pytest.mark.parametrize(
+    "pair",
+    [
+        np.ones((2, 1)),
+        np.ones((2, 10)),
+        np.tile(np.arange(1.0, 46), (2, 1)),
+        1 + (np.arange(90).reshape(2, 45) % 7 > 2),
+    ],
+    ids=["one edge", "all equal", "no noise", "two values"],
+)
+def test_degenerate_weights_stay_within_the_ceiling(pair):
+    result = spanning_tree(*pair, direction="cost", algorithms=["learned"])
+    assert 0 <= result.curves["learned"].capacity_bits <= result.ceiling_bits + 1e-9
+    assert result.edges["probability"].sum() == pytest.approx(len(result.tree), abs=0.05)
+
+
+def test_too_many_vertices(monkeypatch):
+    monkeypatch.setattr(gibbs, "MOST_VERTICES", 10)
+    with pytest.raises(InputError, match="at most 10 vertices"):
+        spanning_tree(*instances(heavy=True)[0], direction="cost", algorithms=["learned"])
