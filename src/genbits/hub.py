@@ -1,7 +1,10 @@
 """How a pretrained encoder is named."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
+
+from genbits.errors import InputError
 
 
 @dataclass(frozen=True)
@@ -12,7 +15,7 @@ class Release:
     revision: str
 
     def __str__(self) -> str:
-        return f"{self.name} (revision {self.revision[:7]})"
+        return f"{self.name} ({'a local folder, digest' if is_folder(self.name) else 'revision'} {self.revision[:7]})"
 
     @property
     def assumption(self) -> str:
@@ -22,6 +25,19 @@ class Release:
         )
 
 
+def is_folder(name: str) -> bool:
+    """Told by the name alone, so that no folder can pass for a model on the hub."""
+    return name.startswith(".") or Path(name).is_absolute()
+
+
 def is_pretrained(encoder: object) -> bool:
     """Whether the option names a pretrained encoder, and not a built-in one."""
-    return isinstance(encoder, str) and ("/" in encoder or Path(encoder).is_absolute())
+    return isinstance(encoder, str) and ("/" in encoder or is_folder(encoder))
+
+
+def require_encoder(encoder: object, built_in: Sequence[str]) -> None:
+    if not is_pretrained(encoder) and encoder not in built_in:
+        raise InputError(
+            f"The encoder must be one of {', '.join(built_in)}, a Hugging Face name with its owner, such as "
+            f"facebook/dinov2-small, or a folder such as ./encoder, not {encoder!r}."
+        )

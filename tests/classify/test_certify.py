@@ -12,8 +12,9 @@ from threadpoolctl import threadpool_limits
 
 from genbits import InputError, certify, load_model, save_model, verify
 from genbits.classify.coded.features import Featuriser
-from genbits.codes.models import Scores
+from genbits.codes.models import Scores, Tree
 from genbits.codes.readable import tree_lines
+from genbits.codes.search.spelling import encode
 from genbits.hub import Release
 
 
@@ -59,7 +60,7 @@ def test_every_kind_of_cell_can_decide(make_plants):
     truths = {
         "'sown' is 2023": pd.to_datetime(table["sown"]) < "2023-09-01",
         "'remark' has the word 'rain'": table["remark"].str.contains("rain"),
-        "'weight' is at most": table["weight"].isna(),
+        "'weight' is missing": table["weight"].isna(),
         "'span' is at most": table["height"] % 7 < 3,
         "'gene' is 'Aa'": table["gene"] == "Aa",
     }
@@ -191,6 +192,50 @@ def test_a_class_with_one_row_and_a_new_category(plants):
         model = certify(plants[["soil"]], plants["kind"], family=family).model
         assert set(model.predict(pd.DataFrame({"soil": ["peat", "CLAY ", None]}))) <= set(plants["kind"])
         assert model.predict(pd.DataFrame({"Soil": ["CLAY "]})) == model.predict(pd.DataFrame({"soil": ["clay"]}))
+
+
+def test_truth_values_match_however_they_are_exported():
+    x, y = noisy(200)
+    model = certify(pd.DataFrame({"paid": y == 1, "size": x[:, 2]}), y - 0.5).model
+    for spellings in ([0, 1], ["No", "YES"], ["False", "true"]):
+        assert model.predict(pd.DataFrame({"paid": spellings})).tolist() == ["-0.5", "0.5"]
+    assert "no row has that" in model.review(pd.DataFrame({"paid": ["ja", "nein"] * 20}))[0]
+    assert "empty here" in model.review(pd.DataFrame({"paid": [None] * 40}))[0]
+
+
+def test_edits_outside_the_code_cannot_change_a_verified_model():
+    x, y = noisy(300)
+    model = certify(x, y, family="tree").model
+    reordered = replace(model, columns=model.columns[::-1])
+    assert verify(reordered, x, y)
+    np.testing.assert_array_equal(reordered.predict(x), model.predict(x))
+    unchecked = replace(model, reading=replace(model.reading, dropped=model.columns))
+    assert "were dropped" in verify(unchecked, x, y).objections[0]
+
+
+def test_a_code_may_not_misread_the_order_of_dates():
+    days = pd.Series(pd.date_range("2020-01-01", periods=300))
+    x, y = pd.DataFrame({"day": days.dt.strftime("%d/%m/%Y")}), days < "2020-06-01"
+    model = certify(x, y, family="tree").model
+    root = model.decoded.rule.root
+    turned = replace(model.decoded, rule=Tree(replace(root, test=replace(root.test, order="month-first"))))
+    assert "another order" in verify(replace(model, code=encode(turned, 300, ["day"])), x, y).objections[0]
+
+
+def test_the_target_and_a_row_counter_are_no_inputs(plants):
+    result = certify(plants[["soil", "kind"]], plants["kind"])
+    assert result.model.columns == ("soil",)
+    assert verify(result, plants[["soil", "kind"]].reset_index(), plants["kind"])
+
+
+def test_a_word_among_numbers_is_refused_unless_training_had_some(plants):
+    x, asked = plants[["height"]].astype(object), pd.DataFrame({"height": [20, "tall"]})
+    with pytest.raises(InputError, match="'tall' at index 1"):
+        certify(x, plants["kind"], family="tree").model.predict(asked)
+    x.loc[0, "height"] = "unknown"
+    model = certify(x, plants["kind"], family="tree").model
+    assert model.predict(asked)[0] == "fern"
+    assert "count as missing" in model.review(asked)[0]
 
 
 @pytest.mark.parametrize(

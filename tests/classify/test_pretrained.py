@@ -98,12 +98,18 @@ def test_a_folder_is_pinned_by_its_files(tmp_path):
     (tmp_path / "preprocessor_config.json").write_text("{}")
     x, y = stripes(200)
     model = certify(x, y, encoder=str(tmp_path)).model
-    assert verify(model, x, y)
+    assert "a local folder" in verify(model, x, y).result.sentences[0]
     with pytest.raises(InputError, match="takes images, but these data are text"):
         certify(*(table := sentences(ANIMALS, TOOLS)).pipe(lambda t: (t[["remark"]], t["kind"])), encoder=str(tmp_path))
     with pytest.raises(InputError, match="no column reads as free text"):
         certify(table[["size"]], table["kind"], encoder=str(tmp_path))
     transformers.ResNetModel(settings).save_pretrained(tmp_path)
-    pretrained._model.cache_clear()
     with pytest.raises(InputError, match="no longer holds"):
-        model.predict(stripes(5, seed=1)[0])
+        model.predict(x)
+
+
+def test_a_folder_cannot_pass_for_a_model_on_the_hub(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / IMAGES).mkdir(parents=True)
+    with pytest.raises(InputError, match="also a folder here"):
+        pretrained.embed(pretrained.Release(IMAGES, "0" * 40), stripes(2)[0])

@@ -1,4 +1,5 @@
 import json
+import shlex
 import subprocess
 import sys
 from pathlib import Path
@@ -92,6 +93,13 @@ def test_unlabelled_rows_and_a_column_of_predictions(cli, certified, make_plants
     assert cli("verify box plants.csv --unlabelled fresh.csv --predicted guess").code == 0
     cli("certify plants.csv --target kind --predicted guess").assert_refused("--unlabelled")
     cli("certify plants.csv --target kind --unlabelled plants.csv").assert_refused("240 also")
+
+
+def test_the_printed_command_verifies(cli, plants):
+    plants.set_index("plant_id")[["height", "weight"]].T.to_csv("turned.csv")
+    plants[["plant_id", "kind"]].to_csv("the kinds.csv", index=False)
+    said = cli("certify turned.csv --transpose --target kind --drop weight --out model --annotations", "the kinds.csv")
+    assert cli(*shlex.split(said.out.rpartition(": genbits ")[2])).code == 0
 
 
 def test_a_folder_of_images(cli):

@@ -80,9 +80,9 @@ class AuditResult:
     def sentences(self) -> list[str]:
         return [
             f"Its error is {percent(self.train_error.value)} on rows that it trained on, and "
-            f"{percent(self.fresh_error.value)} on their twins.",
-            f"Its answers give away {self.bits.value:.3g} bits a row about what it trained on, out of at most 1. By "
-            f"Theorem 1 that allows a gap of {percent(self.gap_estimate.value)}. Chance alone would give "
+            f"{percent(self.fresh_error.value)} on fresh ones.",
+            f"Its answers give away {self.bits.value:.3g} bits a row about what it trained on, out of at most 1. "
+            f"That much information allows a gap of up to {percent(self.gap_estimate.value)}. Chance alone would give "
             f"{percent(self.null_floor.value)}, a floor that more runs lower.",
             f"It was trained {counted(self.runs, 'time')} on {counted(self.rows, 'row')}. "
             f"The independent unit is the {self.unit}.",
@@ -92,7 +92,7 @@ class AuditResult:
         gap = self.gap_measured.value
         return (
             f"Estimate, not a guarantee: {self.learner} does {100 * abs(gap):.1f} percentage points "
-            f"{'better' if gap < 0 else 'worse'} on fresh rows than on its training rows."
+            f"{'better' if gap < -5e-4 else 'worse'} on fresh rows than on its training rows."
         )
 
 
@@ -192,7 +192,7 @@ def information(flips: Flags, right: Flags) -> NDArray[np.float64]:
 
 
 def _gap(nats: NDArray[np.float64]) -> float:
-    return float(np.sqrt(2 * nats).mean())
+    return float(np.sqrt(2 * nats).clip(max=1).mean())
 
 
 def _rates(right: Flags, trained: Flags) -> tuple[NDArray[np.float64], NDArray[np.float64]]:

@@ -15,7 +15,16 @@ from genbits.classify.columns import CategoryColumn, Column, DateColumn, Embedde
 from genbits.classify.embedding import Embedding
 from genbits.classify.pictures import as_bytes, pictures_of
 from genbits.classify.roles import learn_column, learn_numbers, text_columns
-from genbits.classify.rows import Rows, as_images, as_numbers, names_of, positions_by_name, require_room, require_width
+from genbits.classify.rows import (
+    Rows,
+    as_images,
+    as_numbers,
+    describe_strays,
+    names_of,
+    positions_by_name,
+    require_room,
+    require_width,
+)
 from genbits.codes.models import Pictures
 from genbits.errors import InputError
 from genbits.numerals import measures
@@ -102,12 +111,7 @@ class TableInputs:
             strays = _strays(column, cells)
             if not strays.any():
                 continue
-            first = int(strays.argmax())
-            place = f"row {cells.index[first]}" if cells.index.name == "row" else f"index {cells.index[first]}"
-            found = (
-                f"Column {quoted(column.name)} holds {column.role}s, but has {counted(int(strays.sum()), 'cell')} "
-                f"of another kind, such as {quoted(cells.iloc[first])} at {place}."
-            )
+            found = describe_strays(cells[strays], column.role)
             if column.name not in self.untidy or strays.sum() > max(10, len(cells) / 2):
                 raise InputError(f"{found} Correct or empty such cells.")
             notes.append(f"{found} They count as missing.")

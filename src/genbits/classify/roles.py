@@ -82,6 +82,10 @@ def is_named_like_id(name: str) -> bool:
     return bool(words) and bool({words[0], words[-1]} & _ID_WORDS)
 
 
+def is_named_like_counter(name: str) -> bool:
+    return read.name_key(name) in _ROW_NAMES
+
+
 def _name_words(name: str) -> list[str]:
     return re.findall(r"[a-z]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower())
 
@@ -106,7 +110,7 @@ def _is_counted_id(name: str, numbers: Floats, filled: np.ndarray, rows: int) ->
     if is_named_like_id(name):
         return True
     distinct = len(np.unique(known))
-    if read.name_key(name) in _ROW_NAMES:
+    if is_named_like_counter(name):
         return distinct == len(known)
     # The hold-out rows leave gaps in a row counter.
     return distinct == len(numbers) >= 30 and np.ptp(known) < 1.6 * rows and known.min() <= 10 * rows / len(known)

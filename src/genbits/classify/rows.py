@@ -14,7 +14,7 @@ from sklearn.utils import check_array
 from genbits.cells import Names, are_positions, with_text_names
 from genbits.errors import InputError
 from genbits.numerals import with_numbers
-from genbits.wording import listed, quoted
+from genbits.wording import counted, listed, quoted
 
 Rows: TypeAlias = pd.DataFrame | NDArray[Any]
 
@@ -98,6 +98,14 @@ def as_images(array: NDArray[Any], shape: tuple[int, ...] | None = None) -> NDAr
             "Resize them to match."
         )
     return array
+
+
+def describe_strays(strays: pd.Series, role: str) -> str:
+    place = f"{'row' if strays.index.name == 'row' else 'index'} {strays.index[0]}"
+    return (
+        f"Column {quoted(strays.name)} holds {role}s, but has {counted(len(strays), 'cell')} "
+        f"of another kind, such as {quoted(strays.iloc[0])} at {place}."
+    )
 
 
 def require_room(rows: int, width: int) -> None:

@@ -1,5 +1,6 @@
 """genbits certify and genbits verify"""
 
+import shlex
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
@@ -69,7 +70,7 @@ def certify(
         )
         others, answers = _read_others(unlabelled, predicted, rows, table)
         drop = [name for name, role in rows.roles.items() if role in ("dropped", "id")] + _own_name(rows, predicted)
-        with naming(data):
+        with naming(", with ".join(str(path) for path in (data, test, unlabelled) if path)):
             result = certify(
                 rows.x,
                 rows.y,
@@ -91,7 +92,10 @@ def certify(
     if as_json:
         say_json(_fields(result) | {"model": out and str(out), "report": report and str(report)})
         return
-    check = f"Anyone with the data can check it: genbits verify {out} {data}"
+    needed = {"unlabelled": unlabelled, "predicted": predicted} | vars(table)
+    check = (
+        f"Anyone with the data can check it: {shlex.join(['genbits', 'verify', str(out), str(data), *_typed(needed)])}"
+    )
     say([str(result), *_lines(result), "", check if out else "To keep the model for `verify`, add --out MODEL."])
 
 
@@ -156,6 +160,12 @@ def verify(
     raise typer.Exit(0 if found.holds else 1)
 
 
+def _typed(given: dict[str, Any]) -> Iterator[str]:
+    for name, values in given.items():
+        for value in values if isinstance(values, list | tuple) else [values] * bool(values):
+            yield from [f"--{name}"] if value is True else [f"--{name}", str(value)]
+
+
 def _read_others(path: Path | None, predicted: str | None, rows: "Dataset", table: "TableOptions") -> tuple[Any, Any]:
     from genbits.files.datasets import read_alongside
 
@@ -187,12 +197,13 @@ def _lines(result: "CertifyResult") -> Iterator[str]:
     yield f"The independent unit is the {result.unit}."
     model = result.model.decoded
     lines = ["    " * depth + line for depth, line in readable.tree_lines(model)]
+    lines += [readable.MISSING_RULE] * any(test.ordered for test in model.tests)
     if points := readable.points_table(model):
         lines = [*aligned([[row[0], *(cell[:14] for cell in row[1:])] for row in points]), readable.POINTS_RULE]
     if len(lines) > MOST_LINES:
         yield "To read the model, add --report FILE.html."
     elif lines:
-        yield from ("", *lines)
+        yield from ("", *lines, readable.LEAK)
     yield from context_lines(result.roles, result.notes, result.certificate.assumptions)
 
 

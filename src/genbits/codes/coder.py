@@ -16,6 +16,7 @@ from genbits.errors import InputError
 
 SPARE_BITS = 32
 MOST_BITS = 200_000
+MOST_FLAGS = 1_000_000
 _MEMORY = 64
 
 
@@ -27,7 +28,7 @@ class Symbols(ABC):
     """A source of symbols with fixed odds. Reading and writing walk one grammar, and so agree on the odds."""
 
     def __init__(self) -> None:
-        self.width = 1
+        self.width, self._flags = 1, 0
         self._counts: dict[Hashable, list[int]] = defaultdict(lambda: [16, 16])
 
     @abstractmethod
@@ -44,6 +45,9 @@ class Symbols(ABC):
 
     def flag(self, context: Hashable) -> int:
         """0 or 1, at odds that follow the recent flags of this context."""
+        self._flags += 1
+        if self._flags > MOST_FLAGS:
+            raise CodeError("it has too many symbols")
         counts = self._counts[context]
         value = self.weighted(counts)
         counts[value] += 32

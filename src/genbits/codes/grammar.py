@@ -23,7 +23,8 @@ from genbits.codes.models import (
     Weights,
 )
 
-FAMILY_ODDS = (2, 1, 1)
+FAMILY_ODDS = (4, 2, 1, 1)
+"""A tree, a linear model, a head on text, and a head on images."""
 TESTS: dict[tuple[Any, Any], int] = {
     ("at most", None): 32,
     ("is", None): 20,
@@ -82,6 +83,8 @@ class Grammar:
 
     def model(self) -> Model:
         family = self.next.weighted(FAMILY_ODDS)
+        if (family == 3) == bool(self.columns):
+            raise CodeError("it is for another kind of data")
         count = 1 + self.next.natural(MOST_CLASSES - 1)
         if self.next.uniform(2):
             ranks = tuple(self.next.subset(self.rows, count))
@@ -90,7 +93,7 @@ class Grammar:
             ranks, classes, number = (), [], -1
             for _ in range(count):
                 classes.append(str(number := number + 1 + self.next.natural(2**30)))
-        rule = (self.tree, self.linear, self.head)[family](count)
+        rule = (self.tree, self.linear, self.head, self.head)[family](count)
         return Model(tuple(classes), ranks, rule)
 
     def tree(self, classes: int) -> Tree:

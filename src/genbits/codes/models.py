@@ -20,6 +20,7 @@ ONE = 16
 """A linear model's features are multiples of 1/16."""
 REACH = 4
 LARGEST_FEATURE = 2**15 - 1
+_TRUTHS = (("true", "yes", "1"), ("false", "no", "0"))
 
 
 @dataclass(frozen=True)
@@ -33,11 +34,19 @@ class Test:
     word: int = 0
     order: DateOrder | None = None
 
+    @property
+    def ordered(self) -> bool:
+        """Whether it compares numbers or dates."""
+        return self.kind in ("at most", "until")
+
     def passes(self, table: Table) -> NDArray[np.bool_]:
         if self.kind == "has":
             return table.has(self.column, str(self.value))
         cells = table.read(self.column, self.kind, self.order)
-        return cells <= self.value if self.kind in ("at most", "until") else cells == self.value
+        if self.ordered:
+            return cells <= self.value
+        spellings = next((words for words in _TRUTHS if self.value in words), [self.value])
+        return np.logical_or.reduce([cells == spelling for spelling in spellings])
 
     def feature(self, table: Table) -> NDArray[np.float64]:
         return ONE * self.passes(table).astype(float)

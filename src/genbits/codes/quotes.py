@@ -3,7 +3,9 @@
 import math
 from collections.abc import Iterable, Sequence
 
-from genbits.cells import code_key
+import pandas as pd
+
+from genbits.cells import code_key, date_order
 from genbits.codes.coder import CodeError
 from genbits.codes.models import Quote, Test
 from genbits.codes.table import Table
@@ -27,6 +29,8 @@ class DataQuotes:
         return self.labels[rank]
 
     def cell(self, test: Test) -> Quote:
+        if test.order and date_order(self.table.columns.get(test.column, pd.Series()), test.order) != test.order:
+            raise CodeError("it reads dates in another order than the data show")
         value = self.table.sorted(test.column, test.kind, test.order)[test.rank]
         if test.kind == "has":
             value = [*sorted(words_in(value))[test.word :], math.nan][0]
@@ -43,7 +47,7 @@ class StoredQuotes:
         return str(self._next(str))
 
     def cell(self, test: Test) -> Quote:
-        return self._next(float if test.kind in ("at most", "until") else str)
+        return self._next(float if test.ordered else str)
 
     def _next(self, kind: type) -> Quote:
         if not isinstance(quote := next(self.quotes, None), kind) or quote is None:

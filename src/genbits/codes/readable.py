@@ -6,6 +6,7 @@ from datetime import datetime, timedelta
 
 from genbits.cells import as_text
 from genbits.codes.models import REACH, Branch, Linear, Model, Pretrained, Scaled, Test, Tree
+from genbits.hub import Release
 from genbits.wording import counted, quoted
 
 MAP_NAMES = ("stroke features", "photo features")
@@ -20,7 +21,7 @@ def summary(model: Model) -> str:
     if isinstance(rule, Linear):
         return f"a linear score with {weights} on {counted(len(rule.features), 'feature')}"
     if isinstance(rule.encoder, Pretrained):
-        features = f"the features of {rule.encoder.name} (revision {rule.encoder.revision})"
+        features = f"the features of {Release(rule.encoder.name, rule.encoder.revision)}"
     else:
         features = f"built-in {MAP_NAMES[rule.encoder]}"
     if isinstance(rule.source, str):
@@ -52,11 +53,13 @@ def points_table(model: Model) -> list[list[str]]:
     """A header and a row for each feature of a linear model."""
     if not isinstance(rule := model.rule, Linear):
         return []
-    names = ["start", *(_scaled(part) if isinstance(part, Scaled) else condition(part) for part in rule.features)]
-    rows = [[name, *(f"{w:+d}" if w else "" for w in row)] for name, row in zip(names, rule.weights, strict=True)]
+    names = ["every row", *(_scaled(part) if isinstance(part, Scaled) else condition(part) for part in rule.features)]
+    rows = [[name, *(f"{w:+d}" if w else "0" for w in row)] for name, row in zip(names, rule.weights, strict=True)]
     return [["Points for", *model.classes], *rows]
 
 
+MISSING_RULE = "A missing cell is never at most a number, or earlier than a date."
+LEAK = "If it uses a column that will be unknown when you predict, drop that column. The guarantee cannot see a leak."
 POINTS_RULE = (
     "Multiply each line's value by its points; the class with the largest sum wins, and the first of equals. A test "
     f"is 1 or 0. A scaled number is rounded to sixteenths and kept within ±{REACH}, and is 0 if missing."
@@ -64,7 +67,7 @@ POINTS_RULE = (
 
 
 def condition(test: Test) -> str:
-    column = quoted(test.column)
+    column = _name(test.column)
     if test.kind == "until":
         moment = datetime(1970, 1, 1) + timedelta(seconds=round(float(test.value) * 86_400))
         return f"{column} is {str(moment).removesuffix(' 00:00:00')} or earlier"
@@ -75,8 +78,12 @@ def condition(test: Test) -> str:
     return f"{column} is {quoted(test.value) if test.value else 'missing'}"
 
 
+def _name(column: str) -> str:
+    return f"column {column}" if column.isdigit() else quoted(column)
+
+
 def _scaled(feature: Scaled) -> str:
-    unit, name = math.ldexp(1, feature.exponent), quoted(feature.column)
+    unit, name = math.ldexp(1, feature.exponent), _name(feature.column)
     if feature.centre:
         name = f"({name} {'-' if feature.centre > 0 else '+'} {abs(feature.centre) * unit:.12g})"
     return name if unit == 1 else f"{name} / {unit:.12g}" if unit > 1 else f"{name} x {1 / unit:.12g}"

@@ -47,6 +47,11 @@ class Table:
         codes, distinct = pd.factorize(self.read(column, kind, order), sort=True, use_na_sentinel=False)
         return distinct[np.sort(codes)]
 
+    def strays(self, column: str, kind: str, order: DateOrder | None = None) -> pd.Series:
+        """The filled cells that hold no number, or no date, and so count as missing."""
+        cells = self.columns[column]
+        return cells[np.isnan(self.read(column, kind, order)) & ~read.is_blank(cells)]
+
     def has(self, column: str, word: str) -> NDArray[np.bool_]:
         codes, bags = self._distinct(column)
         return np.array([word in bag for bag in bags], bool)[codes]

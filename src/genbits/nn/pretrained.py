@@ -5,6 +5,7 @@ import hashlib
 import inspect
 import json
 import math
+import re
 import sqlite3
 from contextlib import closing
 from pathlib import Path
@@ -16,7 +17,7 @@ from numpy.typing import NDArray
 from torch import Tensor
 
 from genbits.errors import InputError, MissingExtraError
-from genbits.hub import Release
+from genbits.hub import Release, is_folder
 from genbits.nn.hardware import choose_device, recycle_large_blocks
 from genbits.progress import Progress, silent
 from genbits.wording import quoted
@@ -39,7 +40,7 @@ ZOOM = 3
 
 def latest(name: str) -> Release:
     """The encoder as it stands today."""
-    if Path(name).is_dir():
+    if _is_folder_here(name):
         digest = hashlib.sha256()
         for file in sorted(Path(name).iterdir()):
             if file.suffix in (".safetensors", ".json", ".txt", ".model"):
@@ -59,6 +60,7 @@ def embed(
 
     `exact` computes in float64, where machines agree to some twelve digits and not five.
     """
+    _require_same(release)
     dtype = np.float64 if exact else np.float32
     keys = [_key(release, exact, item) for item in items]
     with closing(_cache()) as cache:
@@ -115,8 +117,6 @@ def _of_texts(release: Release, model: Any, texts: list[str]) -> Tensor:
 
 @functools.lru_cache(2)
 def _model(release: Release) -> Any:
-    if Path(release.name).is_dir() and latest(release.name) != release:
-        raise InputError(f"The folder {quoted(release.name)} no longer holds this model's encoder. Restore its files.")
     recycle_large_blocks()
     options = {"use_safetensors": True, "output_loading_info": True, "dtype": torch.float32}
     model, loading = _loaded(transformers.AutoModel, release, **options)
@@ -139,6 +139,25 @@ def _tokenizer(release: Release) -> Any:
 def _pixel_statistics(release: Release) -> tuple[Any, Any]:
     settings = json.loads(_file(release.name, release.revision, "preprocessor_config.json").read_bytes())
     return settings.get("image_mean", 0.5), settings.get("image_std", 0.5)
+
+
+def _is_folder_here(name: str) -> bool:
+    """The hub's loaders would take a folder in place of a model of the same name."""
+    if Path(name).is_dir() != is_folder(name):
+        raise InputError(
+            f"The encoder's folder {quoted(name)} does not exist. Check the path."
+            if is_folder(name)
+            else f"{quoted(name)} names a model on the hub, and also a folder here. For the folder, start the name "
+            "with ./; for the hub's model, run the command somewhere else."
+        )
+    return is_folder(name)
+
+
+def _require_same(release: Release) -> None:
+    if not re.fullmatch("[0-9a-f]{40}", release.revision):
+        raise InputError(f"{quoted(release.revision)} is no revision of an encoder. Get the model's file again.")
+    if _is_folder_here(release.name) and latest(release.name) != release:
+        raise InputError(f"The folder {quoted(release.name)} no longer holds this model's encoder. Restore its files.")
 
 
 def _loaded(loader: Any, release: Release, **options: Any) -> Any:
@@ -170,7 +189,9 @@ def _unavailable(name: str, error: Exception) -> InputError:
 
 def _key(release: Release, exact: bool, item: Any) -> bytes:
     content = item.encode(errors="replace") if isinstance(item, str) else repr(item.shape).encode() + item.tobytes()
-    return hashlib.blake2b(f"1 {release.revision} {exact} ".encode() + content, digest_size=20).digest()
+    return hashlib.blake2b(
+        f"1 {release.revision} {exact} {release.name!r} ".encode() + content, digest_size=20
+    ).digest()
 
 
 def _cache() -> sqlite3.Connection:

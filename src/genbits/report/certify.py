@@ -19,7 +19,7 @@ def certify_page(result: CertifyResult, colours: Mapping[str, str]) -> dict[str,
         "verification": None,
         "rules": readable.tree_lines(model),
         "points": readable.points_table(model),
-        "points_rule": readable.POINTS_RULE,
+        "readable": readable,
         "search": _search(result) if len(set(result.tried)) > 2 else None,
     }
 

@@ -5,23 +5,23 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from numpy.typing import NDArray
 from threadpoolctl import threadpool_limits
 
 from genbits.bounds.scoring import error_rate
 from genbits.cells import DateOrder
 from genbits.classify.coded.contest import FAMILIES, Contest
-from genbits.classify.coded.evidence import Evidence, label_texts
+from genbits.classify.coded.evidence import Evidence, label_texts, without
 from genbits.classify.coded.model import Reading
 from genbits.classify.coded.result import CertifyResult
 from genbits.classify.coded.trial import Trial, Unlabelled, class_indices
 from genbits.classify.inputs import looks_like_images
-from genbits.classify.labels import checked_labels
 from genbits.classify.rows import Rows, as_rows
 from genbits.codes.claims import Terms
 from genbits.codes.grammar import MOST_ROWS
 from genbits.errors import InputError, require_choice, require_count, require_delta
-from genbits.hub import is_pretrained
+from genbits.hub import require_encoder
 from genbits.progress import Progress, silent
 from genbits.wording import listed
 
@@ -50,14 +50,14 @@ def certify(
 ) -> CertifyResult:
     """Train a small model on all the rows, and bound its error by the length of its description.
 
-    The bound survives any number of tries with other options, and `verify` can check it.
+    The bound survives any number of tries with other families, encoders, columns or seeds, and `verify` can check it.
 
     Args:
-        X, y: A DataFrame, an array or images, and each row's class.
+        X, y: A DataFrame, an array or images, and each row's class. If y is a column of X, it is left out.
         groups: Each row's subject. One drawn row of each is used.
         test: Further (X, y) to score. They play no part in the model or the bound.
         unlabelled: More rows, split from X at random. The bound is then on the errors among exactly these.
-        black_box: A fitted model with `predict`, or its predictions for the unlabelled rows, which it never saw.
+        black_box: A fitted model, a function, or its predictions for the unlabelled rows, which it never saw.
             The bound is then on its error on new rows.
         encoder: "auto", "gradients" for built-in image features, or a pretrained encoder of images or text:
             its name on the Hugging Face hub, or its folder.
@@ -71,7 +71,7 @@ def certify(
         seed: Fixes the search.
     """
     check_options(encoder, family, delta, date_order, n_jobs, seed)
-    rows = as_rows(X)
+    rows = without(as_rows(X), y, groups)
     images = not hasattr(rows, "columns") and (looks_like_images(rows) or encoder != "auto")
     if encoder == "gradients" and not images:
         raise InputError("The encoder gradients takes an array or a folder of images, not a table. Leave it out.")
@@ -85,7 +85,7 @@ def certify(
             "Use a random part of the rows."
         )
     group = None if groups is None else str(getattr(groups, "name", None) or "groups")
-    target, kind = getattr(y, "name", None), checked_labels(y, len(rows)).dtype.kind
+    target, kind = getattr(y, "name", None), pd.Series(np.ravel(y)).infer_objects().dtype.kind
     reading = Reading(
         target=None if target is None else str(target),
         group=group,
@@ -95,6 +95,7 @@ def certify(
         dropped=(drop,) if isinstance(drop, str) else tuple(map(str, drop)),
     )
     evidence = Evidence(rows, y, groups, reading, images)
+    evidence.reading = replace(reading, untidy=evidence.untidy())
     tested = None if test is None else _checked_test(evidence, *test)
     others = Unlabelled.checked(evidence, unlabelled, black_box)
     columns = () if images else tuple(dict.fromkeys([*evidence.columns, *reading.dropped]))
@@ -111,20 +112,23 @@ def certify(
             result = replace(
                 result, test_rows=len(tested[1]), test_error=error_rate(errors, len(tested[1]), "the test error")
             )
+    sides = {"test": tested and tested[0], "unlabelled": others and others.rows}
+    notes = [
+        f"In the {kind} data: {note}" for kind, x in sides.items() if x is not None for note in result.model.review(x)
+    ]
     used = result.model.used_columns
     roles = [
         (column.name, "used" if column.name in used else column.describe() if column.role == "unused" else "not needed")
         for column in (evidence.roles if hasattr(rows, "columns") else ())
     ]
-    return replace(result, roles=tuple(roles))
+    return replace(result, roles=tuple(roles), notes=(*result.notes, *notes))
 
 
 def check_options(encoder: str, family: str, delta: float, date_order: Any, n_jobs: int | None, seed: int) -> None:
     require_delta(delta)
     require_choice("family", family, FAMILIES)
     require_count("The seed", seed, high=2**32 - 1)
-    if not is_pretrained(encoder):
-        require_choice("encoder, unless it is a name such as facebook/dinov2-small,", encoder, ("auto", "gradients"))
+    require_encoder(encoder, ("auto", "gradients"))
     if date_order is not None:
         require_choice("date_order", date_order, ("day-first", "month-first"))
     if n_jobs not in (None, -1):

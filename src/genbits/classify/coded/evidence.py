@@ -25,8 +25,26 @@ from genbits.errors import InputError
 from genbits.groups import as_column, group_codes, unit_of
 from genbits.wording import counted
 
+MOST_FRACTIONS = 20
+
+
+def without(rows: Rows, *given: Any) -> Rows:
+    """The rows less their columns that are also given as the labels or the groups."""
+    if not isinstance(rows, pd.DataFrame):
+        return rows
+    named = (column for column in given if isinstance(column, pd.Series) and column.name in set(rows.columns))
+    same = [
+        column.name for column in named if np.array_equal(pd.factorize(column)[0], pd.factorize(rows[column.name])[0])
+    ]
+    return rows.drop(columns=same)
+
 
 def label_texts(y: Any, rows: int) -> NDArray[np.object_]:
+    if isinstance(y, str):
+        raise InputError(f"y must hold the labels, and not name their column. Pass table[{y!r}].")
+    values = np.asarray(y)
+    if values.dtype.kind == "f" and np.isfinite(values).all() and len(np.unique(values)) <= MOST_FRACTIONS:
+        y = np.vectorize(as_text)(values.astype(float))
     codes, distinct = pd.factorize(checked_labels(y, rows))
     return np.array([as_text(label) for label in distinct.tolist()], object)[codes]
 
@@ -75,6 +93,10 @@ class Evidence:
             elif column.role == "text":
                 found += [Test(column.name, "has", 0, "")]
         return found
+
+    def untidy(self) -> tuple[str, ...]:
+        ordered = (test for test in self.readings if test.ordered)
+        return tuple(test.column for test in ordered if len(self.table.strays(test.column, test.kind, test.order)))
 
     def copies(self) -> repeats.Fingerprints | None:
         """Each row's print, if too many are copies for all to count."""

@@ -11,20 +11,26 @@ from numpy.typing import NDArray
 from genbits.cells import DateOrder, is_blank
 from genbits.classify.coded.features import Featuriser
 from genbits.classify.coded.views import items_of, table_of
-from genbits.classify.rows import as_rows
+from genbits.classify.rows import as_rows, describe_strays
 from genbits.codes.claims import Claim
 from genbits.codes.coder import CodeError
 from genbits.codes.grammar import MOST_ROWS, decode
 from genbits.codes.models import Head, Indices, Linear, Model, Pictures, Quote, Scaled, Scores
 from genbits.codes.quotes import StoredQuotes
+from genbits.codes.table import Table
 from genbits.errors import InputError, require_count, require_delta, require_number
 from genbits.progress import Progress, silent
-from genbits.wording import counted, listed, quoted
+from genbits.wording import listed, quoted
+
+FEW_ROWS = 20
 
 
 @dataclass(frozen=True)
 class Reading:
-    """How the author read the data. `verify` reads them alike, and says so."""
+    """How the author read the data. `verify` reads them alike.
+
+    `untidy` names the columns of numbers or dates that held other things too.
+    """
 
     target: str | None = None
     group: str | None = None
@@ -35,6 +41,7 @@ class Reading:
     trust_repeats: bool = False
     labels: Literal["text", "integer", "boolean"] = "text"
     dropped: tuple[str, ...] = ()
+    untidy: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -59,6 +66,7 @@ class CodedModel:
         require_number("The bound", claim.error_bound, high=1)
         require_count("The rows", claim.rows, low=1, high=MOST_ROWS)
         require_count("The rows of evidence", claim.evidence_rows)
+        require_count("The bits", claim.bits)
         require_count("The errors", claim.train_errors)
         require_count("The unlabelled rows", claim.unlabelled_rows)
         if len(set(self.columns)) < len(self.columns) or any(abs(w) >= 2**53 for row in self.scores for w in row):
@@ -91,7 +99,8 @@ class CodedModel:
         if len(rows) == 0:
             return np.zeros(0, np.intp)
         if not isinstance(rule, Head):
-            return rule.predict(table_of(rows, self.columns, self.used_columns, date_order))
+            self._review(table := self._table(rows, date_order))
+            return rule.predict(table)
         if len({len(row) for row in self.scores} | {len(self.decoded.classes)}) != 1 or not self.scores:
             raise InputError("The model's scores are damaged. Get the file again from its author.")
         scores = Scores(np.array(self.scores, float)[1:], np.array(self.scores[0], float))
@@ -112,19 +121,30 @@ class CodedModel:
         return rule.source.shape if isinstance(rule, Head) and isinstance(rule.source, Pictures) else None
 
     def review(self, X: Any, date_order: DateOrder | None = None) -> list[str]:
-        """Describe the filled cells that count as missing, where the model wants a number or a date."""
-        model = self.decoded
-        readings = {(test.column, test.kind, test.order) for test in model.tests if isinstance(test.value, float)}
+        """Refuse cells that are surely mistakes, and describe those that the model cannot use."""
+        return self._review(self._table(X, date_order)) if self.columns else []
+
+    def _table(self, X: Any, date_order: DateOrder | None) -> Table:
+        return table_of(as_rows(X), self.columns, self.used_columns, date_order)
+
+    def _review(self, table: Table) -> list[str]:
+        model, notes = self.decoded, []
+        readings = {(test.column, test.kind, test.order) for test in model.tests if test.ordered}
         if isinstance(model.rule, Linear):
             readings |= {(part.column, "at most", None) for part in model.rule.features if isinstance(part, Scaled)}
-        if not readings:
-            return []
-        table, notes = table_of(as_rows(X), self.columns, self.used_columns, date_order), []
         for column, kind, order in sorted(readings, key=str):
-            cells = table.columns[column]
-            if len(strays := cells[np.isnan(table.read(column, kind, order)) & ~is_blank(cells)]):
+            if len(strays := table.strays(column, kind, order)):
+                found = describe_strays(strays, "date" if kind == "until" else "number")
+                if column not in self.reading.untidy:
+                    raise InputError(f"{found} Correct or empty such cells.")
+                notes.append(f"{found} They count as missing.")
+        for column in self.used_columns if len(table) >= FEW_ROWS else ():
+            wanted = [test for test in model.tests if test.column == column and not test.ordered]
+            if is_blank(table.columns[column]).all():
+                notes.append(f"The model uses column {quoted(column)}, which is empty here.")
+            elif wanted and not any(test.passes(table).any() for test in wanted):
                 notes.append(
-                    f"In column {quoted(column)}, {counted(len(strays), 'cell')} held no "
-                    f"{'date' if kind == 'until' else 'number'} and counted as missing: {listed(strays.unique(), 3)}."
+                    f"The model looks for {listed(test.value for test in wanted)} in column {quoted(column)}, and no "
+                    "row has that. Check that the column is spelled as it was in training."
                 )
         return notes

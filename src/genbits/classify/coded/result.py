@@ -27,6 +27,8 @@ def certificate_of(model: CodedModel, unit: str | None = None, plain: bool = Fal
         if model.columns
         else "No image was picked or altered by looking at the labels or at a model's mistakes.",
     ]
+    if unit != "row":
+        assumptions.append("The groups were fixed beforehand, and not chosen for the bound that they give.")
     if reading.trust_repeats:
         assumptions.append("Rows that are exact copies are separate observations, on the author's word.")
     if isinstance(rule, Head) and isinstance(rule.encoder, Pretrained):

@@ -51,14 +51,17 @@ class Unlabelled:
             raise InputError(f"In the unlabelled data: {error}") from None
         if black_box is None:
             return cls(rows, None)
-        given = as_column(black_box.predict(X) if hasattr(black_box, "predict") else black_box, "The predictions")
+        given = as_column(
+            predict(X) if callable(predict := getattr(black_box, "predict", black_box)) else black_box,
+            "The predictions",
+        )
         if len(given) != len(rows):
             raise InputError(f"There are {len(rows):,} unlabelled rows but {len(given):,} predictions. Give one a row.")
         answers = class_indices(evidence.classes, given)
         if (answers < 0).mean() > 0.5:
             raise InputError(
-                f"The predictions ({listed(given[answers < 0].unique(), 3)}) are not the labels' classes "
-                f"({listed(evidence.classes, 3)}). Give predicted classes, spelled like the labels, and not scores."
+                f"The unlabelled rows' predictions ({listed(given[answers < 0].unique(), 3)}) are not the "
+                f"labels' classes ({listed(evidence.classes, 3)}). Give classes, spelled alike, and not scores."
             )
         if strangers := int((answers < 0).sum()):
             evidence.notes.append(f"Counted as disagreements: {counted(strangers, 'prediction')} of no known class.")

@@ -5,11 +5,12 @@ from dataclasses import asdict
 from typing import Any
 
 from genbits.cells import Names, code_key
-from genbits.classify.coded.evidence import Evidence
+from genbits.classify.coded.evidence import Evidence, without
 from genbits.classify.coded.model import CodedModel
 from genbits.classify.coded.result import Verification
 from genbits.classify.coded.trial import Trial, Unlabelled
 from genbits.classify.coded.views import frame_of
+from genbits.classify.roles import is_named_like_counter
 from genbits.classify.rows import as_rows
 from genbits.codes.claims import Terms
 from genbits.codes.coder import CodeError
@@ -19,7 +20,7 @@ from genbits.wording import counted, listed
 
 
 def verify(
-    model: CodedModel,
+    model: Any,
     X: Any,
     y: Any,
     groups: Any = None,
@@ -36,6 +37,8 @@ def verify(
         X, y, groups: The labelled rows that it was certified on, in any order.
         unlabelled, black_box: As in `certify`. A claim about a black box needs both.
     """
+    if not isinstance(model := getattr(model, "model", model), CodedModel):
+        raise InputError("verify takes what certify returned, or a certified file opened with load_model.")
     claim, reading = model.claim, model.reading
     if (claim.disagreements is None) != (black_box is None):
         raise InputError(
@@ -45,17 +48,18 @@ def verify(
         )
     if reading.group is not None and groups is None:
         raise InputError("This claim is about groups of rows. Give each row's group.")
-    rows = as_rows(X)
+    rows = without(as_rows(X), y, groups)
     if not model.columns and hasattr(rows, "columns"):
         return Verification(("The claim is about images, and the data are a table.",))
     if model.columns:
         # More columns in the file only lengthen the code. Fewer would hide a choice among them.
         given, coded = frame_of(rows), Names(model.columns)
+        given = given.drop(columns=[name for name in given if name not in coded and is_named_like_counter(name)])
         if unpaid := [name for name in given.columns if name not in coded]:
             return Verification(
                 (
                     f"The code does not pay for choosing among the data's columns {listed(unpaid)}. If they were set "
-                    "aside before anyone looked at the labels, leave them out with --drop.",
+                    "aside before anyone looked at the labels, leave them out (--drop).",
                 )
             )
         rows = given.set_axis([coded.find(name, "the model lists it") for name in given.columns], axis=1)
@@ -67,6 +71,13 @@ def verify(
             (f"The claim is about {counted(claim.rows, 'row')}, and the data give {len(evidence.y):,}.",)
         )
     others = Unlabelled.checked(evidence, unlabelled, black_box)
+    if reading.dropped:
+        evidence.notes.append(f"The author left out {listed(reading.dropped)}, and so does the check for copies.")
+    if claim.unlabelled_rows and not others:
+        evidence.notes.append(
+            f"The unlabelled rows were not given. The claim holds for any {claim.unlabelled_rows:,} that were split "
+            "from these at random; to check their number and overlap, pass --unlabelled."
+        )
     terms = Terms(claim.delta, len(others.rows) if others else claim.unlabelled_rows, evidence.copies())
     try:
         result = Trial(evidence, model.columns, terms, others, device, progress).run(model.code, model.revision)
@@ -82,6 +93,8 @@ def _differences(stated: CodedModel, found: CodedModel, classes: list[str]) -> l
         # Machines differ in a logarithm's last digits.
         if value != actual and not (name == "error_bound" and math.isclose(value, actual, rel_tol=1e-9))
     ]
+    if unchecked := [name for name in found.used_columns if name in stated.reading.dropped]:
+        differences.append(f"The model uses {listed(unchecked)}, which the file says were dropped.")
     labels = len(found.decoded.ranks)
     respelled = [
         theirs if j < labels and ours not in classes and code_key(ours) == code_key(theirs) else ours

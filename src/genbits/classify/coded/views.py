@@ -7,14 +7,14 @@ from typing import Any
 import pandas as pd
 from numpy.typing import NDArray
 
-from genbits.cells import DateOrder
+from genbits.cells import DateOrder, Names
 from genbits.classify.pictures import as_bytes
-from genbits.classify.rows import Rows, positions_by_name
+from genbits.classify.rows import Rows
 from genbits.codes.coder import CodeError
 from genbits.codes.models import Pictures
 from genbits.codes.table import Table
 from genbits.errors import InputError
-from genbits.wording import counted, quoted
+from genbits.wording import listed, quoted
 
 
 def frame_of(rows: Rows) -> pd.DataFrame:
@@ -26,17 +26,15 @@ def frame_of(rows: Rows) -> pd.DataFrame:
 
 
 def table_of(rows: Rows, columns: Sequence[str], needed: Sequence[str], date_order: DateOrder | None = None) -> Table:
+    """Columns are only ever matched by name, so their order in a model's file changes nothing."""
     frame = frame_of(rows)
-    positions = positions_by_name(rows, columns, needed)
-    if positions is None:
-        if frame.shape[1] != len(columns):
-            raise InputError(
-                f"The model takes {counted(len(columns), 'column')}, not {frame.shape[1]:,}. "
-                "Give the columns that it was certified on."
-            )
-        places = {name: position for position, name in enumerate(columns)}
-        positions = [places[name] for name in needed]
-    return Table({name: frame.iloc[:, j] for name, j in zip(needed, positions, strict=True)}, len(frame), date_order)
+    if frame is not rows and set(frame.columns) != set(columns):
+        raise InputError(
+            f"The model takes the columns {listed(columns)}, and these data have {frame.shape[1]:,} without names. "
+            "Give the columns that it was certified on."
+        )
+    names = Names(frame.columns)
+    return Table({name: frame[names.find(name, "the model needs it")] for name in needed}, len(frame), date_order)
 
 
 def items_of(rows: Rows, columns: Sequence[str], source: Pictures | str) -> NDArray[Any]:

@@ -19,7 +19,7 @@ def search_linear(goal: Goal, questions: list[Question], thresholds: list[Test],
     most = min(MOST_TESTS, MOST_WEIGHTS // goal.classes - 1)
     questions = questions[: MOST_FEATURES * (1 + 2 * (len(goal.y) > 5000))]
     numbers = [question.blank.column for question in questions if question.blank.kind == "at most"]
-    tests = [question.blank for question in questions if not question.ordered] + thresholds[:100]
+    tests = [question.blank for question in questions if not question.blank.ordered] + thresholds[:100]
     test_bits = max(question.bits for question in questions) - 2
     own = [_scaled(column, table) for column in numbers]
     choices = [(own, 3 + math.log2(len(numbers) + 1) + 8)]

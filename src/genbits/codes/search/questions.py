@@ -26,12 +26,8 @@ class Question:
     levels: NDArray[np.float32]
     bits: float
 
-    @property
-    def ordered(self) -> bool:
-        return self.blank.kind in ("at most", "until")
-
     def test(self, level: float, table: Table) -> Test:
-        if not self.ordered:
+        if not self.blank.ordered:
             return self.blank
         values = table.sorted(self.blank.column, self.blank.kind, self.blank.order)
         return replace(self.blank, rank=int(level), value=float(values[int(level)]))
@@ -54,12 +50,14 @@ def questions(table: Table, blanks: Sequence[Test], columns: int, y: Indices) ->
 def _levels(table: Table, blank: Test, y: Indices) -> Iterator[tuple[Test, NDArray[np.generic]]]:
     column, reading = blank.column, (blank.column, blank.kind, blank.order)
     values = table.sorted(*reading)
-    if blank.kind in ("at most", "until"):
+    if blank.ordered:
         finite = values[values < np.inf]
         lowest = np.searchsorted(finite, -np.inf, "right")
         levels = np.maximum(np.searchsorted(finite, table.read(*reading)), lowest)
         if lowest < len(finite):
             yield blank, levels
+        if len(finite) < len(values) and (empty := Test(column, "is", 0, "")).passes(table).any():
+            yield empty, ~empty.passes(table)
         return
     if blank.kind == "has":
         tests = _word_tests(blank, values, table.read(column, "has"), y)

@@ -27,7 +27,7 @@ def encode(model: Model, rows: int, columns: Sequence[str]) -> str:
 
 def _model(model: Model, places: dict[str, int]) -> Spelling:
     rule, classes = model.rule, len(model.classes)
-    yield (Tree, Linear, Head).index(type(rule))
+    yield (Tree, Linear, Head).index(type(rule)) + (not places)
     yield from _natural(classes - 1)
     yield bool(model.ranks)
     if model.ranks:

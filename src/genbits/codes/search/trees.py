@@ -32,7 +32,7 @@ class TreeSearch:
         self.goal, self.questions, self.table = goal, questions, table
         self.levels = np.array([question.levels for question in questions])
         self.bits = np.array([question.bits for question in questions]) + 2 + math.log2(goal.classes)
-        # Only a level that a training row has can be quoted.
+        # "At most the largest value" would be a test for missing cells in disguise.
         self.highest = np.array([_highest(question, table) for question in questions])
 
     def run(self) -> list[Test]:
@@ -135,4 +135,7 @@ class TreeSearch:
 
 def _highest(question: Question, table: Table) -> int:
     blank = question.blank
-    return int((table.sorted(blank.column, blank.kind, blank.order) < np.inf).sum()) - 1 if question.ordered else 0
+    if not blank.ordered:
+        return 0
+    values = table.sorted(blank.column, blank.kind, blank.order)
+    return int((values < values[values < np.inf].max()).sum()) - 1
