@@ -11,7 +11,7 @@ from torch import nn
 from torch.nn import functional
 
 from genbits.nn.network import Blueprint, Network
-from genbits.nn.training import Schedule, train
+from genbits.nn.training import Schedule, Training
 
 ROWS = 12_800
 IMAGES = np.random.default_rng(0).integers(256, size=(ROWS, 32, 32, 3), dtype=np.uint8)
@@ -43,7 +43,7 @@ def ours() -> float:
     network = Network(Blueprint("cnn4", (32, 32, 3), 10, 64, "cdvib-lossy", 5, False, pixels=(127.5, 127.5)))
     schedule = Schedule("one-cycle", 1, 128, 1e-4, 0.05)
     start = time.perf_counter()
-    list(train(network, IMAGES, LABELS, beta=0.01, schedule=schedule, device=torch.device("cpu")))
+    list(Training(network, IMAGES, LABELS, beta=0.01, schedule=schedule, device=torch.device("cpu")))
     return time.perf_counter() - start
 
 

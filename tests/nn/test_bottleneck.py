@@ -10,8 +10,8 @@ from torch.utils.checkpoint import checkpoint
 
 from genbits import Bottleneck, InputError
 
-PRIORS = ["none", "vib", "cdvib", "cdvib-lossy"]
-CDVIBS = PRIORS[2:]
+PRIORS = ["none", "vib", "ceb", "cdvib", "cdvib-lossy", "mixture"]
+BY_CLASS = PRIORS[2:]
 
 
 @pytest.fixture(autouse=True)
@@ -75,7 +75,7 @@ def test_autocast_changes_neither_the_rate_nor_the_centres(prior):
         assert rate.dtype == torch.float32
         assert rate == plain(*batch(seed))[1]
     assert plain.posterior(batch(0)[0])[1].mean().item() == pytest.approx(1e-4, rel=0.1)
-    assert prior == "vib" or not torch.equal(before["means"], halved.prior.means)
+    assert prior in ("vib", "ceb") or not torch.equal(before["means"], halved.prior.means)
 
 
 def test_a_model_cast_to_bfloat16_keeps_its_centres_in_float32():
@@ -102,7 +102,7 @@ def test_five_steps_save_load_five_steps_equals_ten(prior):
     assert not any(buffer.requires_grad for buffer in resumed.buffers())
 
 
-@pytest.mark.parametrize("prior", CDVIBS)
+@pytest.mark.parametrize("prior", BY_CLASS)
 def test_eval_changes_nothing_and_ignores_labels(prior):
     layer = Bottleneck(64, 8, 10, prior)
     layer(*batch(0))
@@ -112,7 +112,7 @@ def test_eval_changes_nothing_and_ignores_labels(prior):
     torch.testing.assert_close(layer.state_dict(), before, rtol=0, atol=0)
 
 
-@pytest.mark.parametrize("prior", CDVIBS)
+@pytest.mark.parametrize("prior", BY_CLASS)
 @pytest.mark.parametrize("reentrant", [False, True])
 def test_activation_checkpointing_gives_the_same_gradients_and_centres(prior, reentrant):
     plain = Model(prior)
@@ -127,7 +127,7 @@ def test_activation_checkpointing_gives_the_same_gradients_and_centres(prior, re
     torch.testing.assert_close(checkpointed.state_dict(), plain.state_dict())
 
 
-@pytest.mark.parametrize("prior", CDVIBS)
+@pytest.mark.parametrize("prior", BY_CLASS)
 def test_the_layer_compiles_as_one_graph_with_the_same_gradients(prior):
     plain = Bottleneck(64, 8, 10, prior)
     twin = copy.deepcopy(plain)

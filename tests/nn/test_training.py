@@ -9,7 +9,7 @@ from torch.nn import functional
 from genbits import InputError
 from genbits.nn import cnn4, training
 from genbits.nn.network import Blueprint, Network
-from genbits.nn.training import Schedule, train
+from genbits.nn.training import Schedule, Training
 
 CPU = torch.device("cpu")
 
@@ -47,7 +47,7 @@ def test_the_loop_equals_a_plain_one_with_torchs_optimiser(name, monkeypatch):
     network, images, labels = bars()
     twin, schedule = copy.deepcopy(network), Schedule(name, 2, 32, 1e-3, 0.5)
     torch.manual_seed(1)
-    assert list(train(network, images, labels, beta=0.1, schedule=schedule, device=CPU)) == [1, 2]
+    assert list(Training(network, images, labels, beta=0.1, schedule=schedule, device=CPU)) == [1, 2]
 
     torch.manual_seed(1)
     optimiser = torch.optim.AdamW(twin.parameters(), betas=schedule.momenta, weight_decay=0.5)
@@ -73,7 +73,7 @@ def test_the_bfloat16_path_learns(monkeypatch):
     network, images, labels = bars()
     dtypes = set()
     network.encoder.register_forward_hook(lambda layer, given, features: dtypes.add(features.dtype))
-    list(train(network, images, labels, beta=0.01, schedule=Schedule("one-cycle", 10, 32, 3e-3, 0), device=CPU))
+    list(Training(network, images, labels, beta=0.01, schedule=Schedule("one-cycle", 10, 32, 3e-3, 0), device=CPU))
     assert dtypes == {torch.bfloat16}
     logits = network.head(network.bottleneck(network.features(torch.tensor(images)))[0])
     assert (logits.argmax(1).numpy() == labels).all()
@@ -82,4 +82,21 @@ def test_the_bfloat16_path_learns(monkeypatch):
 def test_divergence_is_a_clear_error():
     network, images, labels = bars()
     with pytest.raises(InputError, match="diverged"):
-        list(train(network, images, labels, beta=1, schedule=Schedule("paper", 3, 32, 1e12, 0), device=CPU))
+        list(Training(network, images, labels, beta=1, schedule=Schedule("paper", 3, 32, 1e12, 0), device=CPU))
+
+
+@pytest.mark.parametrize("prior", ["ceb", "mixture"])
+def test_a_training_resumed_from_its_state_ends_with_the_same_weights(prior):
+    _, images, labels = bars()
+
+    def training():
+        network = Network(Blueprint("cnn4", (8, 8, 3), 2, 4, prior, 2, False, pixels=(60.0, 60.0)))
+        schedule = Schedule("one-cycle", 3, 32, 3e-3, 0.1)
+        return Training(network, images, labels, beta=0.1, schedule=schedule, device=CPU, augment="flip-shift")
+
+    straight = training()
+    states = [straight.state() for _ in straight]
+    resumed = training()
+    resumed.resume(states[0])
+    assert list(resumed) == [2, 3]
+    np.testing.assert_equal(resumed.network.weights(), straight.network.weights())

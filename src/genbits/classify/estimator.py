@@ -1,6 +1,7 @@
 """The scikit-learn face of the classifier."""
 
 import math
+from contextlib import nullcontext
 from numbers import Integral
 from typing import Any, Literal, Self, get_args
 
@@ -19,6 +20,7 @@ from genbits.classify.result import FitResult
 from genbits.classify.rows import as_rows
 from genbits.classify.settings import Settings
 from genbits.errors import require_choice
+from genbits.nn import ranks
 from genbits.nn.network import Encoder
 from genbits.progress import Progress, silent
 
@@ -30,17 +32,18 @@ class BottleneckClassifier(ClassifierMixin, BaseEstimator):
     X may be a DataFrame (numbers, categories, dates, text, missing cells), an array, or images.
 
     Args:
-        prior: "none", "vib", "cdvib" or "cdvib-lossy".
+        prior: "none", "vib", "ceb", "cdvib", "cdvib-lossy" or "mixture".
         beta: The weight of the latent's rate in the loss. None takes the prior's usual one. "auto" trains
             four, keeps the best on the hold-out rows, and pays 2 bits for the choice.
         encoder: "mlp", "cnn4", "auto" (cnn4 for images), an `nn.Module`, of which a copy is trained, or a frozen
             encoder of images or of free text: its name on the Hugging Face hub, or its folder.
         latent: The latent's width: by default 32 for mlp on up to 32 classes, and otherwise 64.
-        centres: Centres a class, for the CDVIB priors.
+        centres: Centres a class, for the CDVIB priors and mixture.
         epochs, batch_size, learning_rate: By default, set from the number of rows.
         schedule: "one-cycle" (AdamW) or "paper".
         published: Use the paper's initial weights and centre updates.
         regularisation: For mlp: "light", "medium", "strong", or "auto" to choose within the training rows.
+        augment: For images: "flip", "shift" or "flip-shift", to vary the training rows at random.
         balanced: Train for and bound the mean of the classes' error rates.
         holdout: The share of rows, or of groups, set aside. By default a fifth, and less past 25,000.
         delta: The chance that the guarantee may fail.
@@ -48,6 +51,7 @@ class BottleneckClassifier(ClassifierMixin, BaseEstimator):
         trust_repeats: Count rows that are exact copies as separate observations.
         date_order: "day-first" or "month-first", for dates that could be either.
         device: "auto", "cpu", "cuda", "cuda:N" or "mps".
+        distributed: Share each batch among the processes that torchrun started. Each must fit the same data.
         n_jobs: Threads. By default one for small tables, and otherwise torch's own choice.
         random_state: Fixes the split and the training.
 
@@ -72,6 +76,7 @@ class BottleneckClassifier(ClassifierMixin, BaseEstimator):
         schedule: str = "one-cycle",
         published: bool = False,
         regularisation: str = "auto",
+        augment: str | None = None,
         balanced: bool = False,
         holdout: float | None = None,
         delta: float = 0.05,
@@ -79,6 +84,7 @@ class BottleneckClassifier(ClassifierMixin, BaseEstimator):
         trust_repeats: bool = False,
         date_order: DateOrder | None = None,
         device: str = "auto",
+        distributed: bool = False,
         n_jobs: int | None = None,
         random_state: int | np.random.RandomState | None = 0,
     ) -> None:
@@ -93,6 +99,7 @@ class BottleneckClassifier(ClassifierMixin, BaseEstimator):
         self.schedule = schedule
         self.published = published
         self.regularisation = regularisation
+        self.augment = augment
         self.balanced = balanced
         self.holdout = holdout
         self.delta = delta
@@ -100,6 +107,7 @@ class BottleneckClassifier(ClassifierMixin, BaseEstimator):
         self.trust_repeats = trust_repeats
         self.date_order = date_order
         self.device = device
+        self.distributed = distributed
         self.n_jobs = n_jobs
         self.random_state = random_state
 
@@ -121,8 +129,10 @@ class BottleneckClassifier(ClassifierMixin, BaseEstimator):
             test: Further (X, y) to score. They play no part in the model or the guarantee.
             progress: Called as each epoch ends.
         """
-        fitting = Fitting(self.settings(), X, y, groups, test, progress)
-        self.model_, self.result_ = fitting.run()
+        settings = self.settings()
+        with ranks.joined() if self.distributed else nullcontext():
+            fitting = Fitting(settings, X, y, groups, test, progress)
+            self.model_, self.result_ = fitting.run()
         self.holdout_indices_ = np.sort(fitting.split.holdout)
         return self
 

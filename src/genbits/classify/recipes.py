@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from genbits.nn.training import Schedule
 
-DEFAULT_BETA = {"none": 0.0, "vib": 0.005, "cdvib": 0.005, "cdvib-lossy": 0.01}
+DEFAULT_BETA = {"none": 0.0, "vib": 0.005, "ceb": 0.01, "cdvib": 0.005, "cdvib-lossy": 0.01, "mixture": 0.05}
 AUTO_BETA_FACTORS = (0.1, 1.0, 5.0, 25.0)
 
 FEWEST_ROWS_TO_COMPARE = 100

@@ -75,6 +75,7 @@ class FitResult:
     test_rows: int = 0
     test_error: Estimate | None = None
     notes: tuple[str, ...] = ()
+    augment: str | None = None
 
     @property
     def certificate(self) -> Certificate:
@@ -86,9 +87,10 @@ class FitResult:
         strength = f" with {self.regularisation} regularisation" if self.regularisation else ""
         choice = f", the best of {len(self.candidates)}" if len(self.candidates) > 1 else ""
         prior = "no prior" if self.prior == "none" else f"the prior {self.prior} at beta {self.chosen.beta:g}{choice}"
+        varied = f", varied by {self.augment} augmentation" if self.augment else ""
         return (
             f"{encoder}{strength} trained for {counted(self.epochs, 'epoch')} on {self.training_rows:,} of "
-            f"{self.rows:,} rows, under {prior}. The independent unit is the {self.evaluation.unit}."
+            f"{self.rows:,} rows{varied}, under {prior}. The independent unit is the {self.evaluation.unit}."
         )
 
 

@@ -8,6 +8,7 @@ from genbits.classify import recipes
 from genbits.errors import InputError, require_choice, require_count, require_delta, require_number, require_share
 from genbits.hub import is_pretrained
 from genbits.nn import hardware
+from genbits.nn.augmentation import AUGMENTATIONS
 from genbits.nn.network import Encoder
 from genbits.nn.training import SCHEDULES
 
@@ -27,6 +28,7 @@ class Settings:
     schedule: str
     published: bool
     regularisation: str
+    augment: str | None
     balanced: bool
     holdout: float | None
     delta: float
@@ -34,6 +36,7 @@ class Settings:
     trust_repeats: bool
     date_order: DateOrder | None
     device: str
+    distributed: bool
     n_jobs: int | None
     seed: Any
 
@@ -45,6 +48,8 @@ class Settings:
             require_choice(
                 "encoder, unless it is a name such as facebook/dinov2-small,", self.encoder, ("auto", "mlp", "cnn4")
             )
+        if self.augment is not None:
+            require_choice("augment", self.augment, AUGMENTATIONS)
         if self.date_order is not None:
             require_choice("date_order", self.date_order, ("day-first", "month-first"))
         if self.beta not in (None, "auto"):

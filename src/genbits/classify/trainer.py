@@ -1,5 +1,8 @@
 """Trains networks on the training rows. Hold-out rows reach it only to be drawn as curves."""
 
+import hashlib
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -9,10 +12,11 @@ from numpy.typing import NDArray
 from genbits.classify import recipes
 from genbits.classify.recipes import Recipe
 from genbits.classify.result import Checkpoint
-from genbits.nn import hardware, inference
+from genbits.errors import InputError
+from genbits.nn import hardware, inference, ranks
 from genbits.nn.inference import Labels, Outputs
 from genbits.nn.network import Blueprint, Encoder, Network
-from genbits.nn.training import train
+from genbits.nn.training import Training
 from genbits.progress import Progress
 
 CURVE_POINTS = 20
@@ -29,22 +33,43 @@ class Trainer:
     balanced: bool
     seed: int
     progress: Progress
+    augment: str | None = None
+    distributed: bool = False
+
+    @contextmanager
+    def training(self, examples: Examples, recipe: Recipe, beta: float) -> Iterator[Training]:
+        """A new network, ready to train, while torch is seeded for it."""
+        device = hardware.choose_device(self.device)
+        # A rank with other training rows could hold this rank's hold-out rows.
+        if self.distributed and not ranks.agree(digest(*examples, self.blueprint, recipe, beta, self.seed), device):
+            raise InputError(
+                "The ranks differ in their rows, seed or options. Give each all of the data, and the same."
+            )
+        with hardware.seeded(self.seed, device):
+            yield Training(
+                Network(replace(self.blueprint, noise=recipe.noise, dropout=recipe.dropout), self.own_encoder),
+                *examples,
+                beta=beta,
+                schedule=recipe.schedule,
+                device=device,
+                balanced=self.balanced,
+                augment=self.augment,
+                distributed=self.distributed,
+            )
 
     def network(
         self, examples: Examples, recipe: Recipe, beta: float, task: str, watched: Examples | None = None
     ) -> tuple[Network, tuple[Checkpoint, ...]]:
-        device, epochs = hardware.choose_device(self.device), recipe.schedule.epochs
+        epochs = recipe.schedule.epochs
         marks = set(np.linspace(1, epochs, CURVE_POINTS).round().tolist())
         curve = []
         self.progress(task, 0, epochs)
-        with hardware.seeded(self.seed, device):
-            network = Network(replace(self.blueprint, noise=recipe.noise, dropout=recipe.dropout), self.own_encoder)
-            run = train(network, *examples, beta=beta, schedule=recipe.schedule, device=device, balanced=self.balanced)
-            for epoch in run:
+        with self.training(examples, recipe, beta) as training:
+            for epoch in training:
                 if watched and epoch in marks:
-                    curve.append(_checkpoint(network, epoch, examples, watched))
+                    curve.append(_checkpoint(training.network, epoch, examples, watched))
                 self.progress(task, epoch, epochs)
-        return network, tuple(curve)
+        return training.network, tuple(curve)
 
     def strength(self, examples: Examples, groups: Labels, overrides: dict[str, Any]) -> str:
         """Pick the mlp's regularisation on a quarter of the training rows, kept apart by group."""
@@ -68,11 +93,27 @@ class Trainer:
         return recipes.choose_strength(brier_scores)
 
 
+def digest(*parts: object) -> str:
+    """Of arrays by their contents, and of anything else by its repr."""
+    sha = hashlib.sha256()
+    for part in parts:
+        if isinstance(part, np.ndarray):
+            sha.update(f"{part.dtype}{part.shape}".encode())
+            sha.update(np.ascontiguousarray(part).reshape(-1).data)
+        else:
+            sha.update(f"{part!r};".encode())
+    return sha.hexdigest()
+
+
 def error_and_loss(outputs: Outputs, labels: Labels) -> tuple[float, float]:
-    """The loss is in bits, over the rows whose class the network knows."""
-    p, known = outputs.probabilities, labels >= 0
+    return float(np.mean(outputs.probabilities.argmax(1) != labels)), log_loss(outputs.probabilities, labels)
+
+
+def log_loss(p: NDArray[np.float64], labels: Labels) -> float:
+    """In bits a row, over the rows whose class the network knows."""
+    known = labels >= 0
     bits = -np.log2(p[known, labels[known]].clip(1e-12))
-    return float(np.mean(p.argmax(1) != labels)), float(bits.sum() / max(len(bits), 1))
+    return float(bits.sum() / max(len(bits), 1))
 
 
 def _brier(odds: NDArray[np.float64], labels: Labels) -> NDArray[np.float64]:

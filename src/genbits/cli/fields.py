@@ -48,6 +48,7 @@ def fit_fields(result: FitResult) -> dict[str, Any]:
         "encoder": result.encoder,
         "regularisation": result.regularisation,
         "epochs": result.epochs,
+        "augment": result.augment,
         "prior": result.prior,
         "beta": result.chosen.beta,
         "latent_bits": result.chosen.latent_bits,

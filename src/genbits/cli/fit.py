@@ -1,14 +1,17 @@
 """genbits fit"""
 
+import os
+from contextlib import nullcontext
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Option
 
-from genbits.cli import options
+from genbits.cli import options, training
 from genbits.cli.terminal import progress_bar, say, say_json
 from genbits.errors import InputError
+from genbits.progress import silent
 
 if TYPE_CHECKING:
     from genbits.classify.estimator import BottleneckClassifier
@@ -30,16 +33,18 @@ def fit(
     holdout: Annotated[float | None, Option(metavar="SHARE", help="The share set aside; usually 0.2.")] = None,
     tries: options.Tries = 1,
     trust_repeats: options.TrustRepeats = False,
-    prior: Annotated[str, Option(metavar="NAME", help="none, vib, cdvib or cdvib-lossy.")] = "cdvib-lossy",
+    prior: Annotated[str, Option(metavar="NAME", help=f"{training.PRIORS}.")] = "cdvib-lossy",
     beta: Annotated[str | None, Option(metavar="X|auto", help="The price of the latent's rate.")] = None,
-    encoder: Annotated[str, Option(metavar="NAME", help="auto, mlp, cnn4, or a Hugging Face name or folder.")] = "auto",
-    latent: Annotated[int | None, Option(metavar="N", help="The latent's width.")] = None,
-    epochs: Annotated[int | None, Option(metavar="N", help="Passes over the training rows.")] = None,
-    batch_size: Annotated[int | None, Option(metavar="N", help="Rows a step.")] = None,
-    learning_rate: Annotated[float | None, Option(metavar="X", help="The peak learning rate.")] = None,
-    regularisation: Annotated[str, Option(metavar="NAME", help="For mlp: light, medium, strong or auto.")] = "auto",
-    schedule: Annotated[str, Option(metavar="NAME", help="one-cycle or paper.")] = "one-cycle",
-    published: Annotated[bool, Option("--published", help="The paper's initial weights and centre updates.")] = False,
+    encoder: training.Encoder = "auto",
+    latent: training.Latent = None,
+    epochs: training.Epochs = None,
+    batch_size: training.BatchSize = None,
+    learning_rate: training.LearningRate = None,
+    regularisation: training.Regularisation = "auto",
+    schedule: training.Schedule = "one-cycle",
+    published: training.Published = False,
+    augment: training.Augment = None,
+    distributed: Annotated[bool, Option("--distributed", help="Train one model on all ranks of torchrun.")] = False,
     image_size: options.ImageSize = None,
     label_case: options.LabelCase = None,
     label_na: options.LabelNa = None,
@@ -53,7 +58,8 @@ def fit(
     from genbits.files.output import check_outputs
     from genbits.files.tables import naming
 
-    check_outputs([out, report], [data, test, table.annotations])
+    first_rank = not distributed or os.environ.get("RANK", "0") == "0"
+    check_outputs([out, report] if first_rank else [], [data, test, table.annotations])
     settings: dict[str, Any] = {
         "prior": prior.lower(),
         "beta": _beta(beta),
@@ -65,6 +71,7 @@ def fit(
         "schedule": schedule,
         "published": published,
         "regularisation": regularisation,
+        "augment": augment,
         "balanced": balanced,
         "holdout": holdout,
         "delta": delta,
@@ -72,10 +79,11 @@ def fit(
         "trust_repeats": trust_repeats,
         "date_order": date_order,
         "device": device,
+        "distributed": distributed,
         "n_jobs": jobs,
         "random_state": seed,
     }
-    with progress_bar() as progress:
+    with progress_bar() if first_rank else nullcontext(silent) as progress:
         rows = read_dataset(
             data,
             target,
@@ -93,6 +101,8 @@ def fit(
         classifier.settings()  # A bad option is not the file's fault.
         with naming(data if test is None else f"{data}, tested on {test}"):
             classifier.fit(rows.x, rows.y, rows.groups, test=rows.test, progress=progress)
+    if not first_rank:
+        return
     result = classifier.result_
     classifier.result_ = replace(
         result,

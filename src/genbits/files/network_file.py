@@ -24,7 +24,7 @@ FORMAT = "genbits-classifier"
 FORMAT_VERSION = 2
 """Version 2 only adds kinds of input, so one description reads both."""
 
-_UNSAVED_OPTIONS = ("device", "n_jobs", "date_order")
+_UNSAVED_OPTIONS = ("device", "distributed", "n_jobs", "date_order")
 Scalar = bool | int | float | str
 
 

@@ -13,6 +13,17 @@ except ModuleNotFoundError as error:
 from genbits.nn.bottleneck import Bottleneck
 from genbits.nn.centres import CentrePrior
 from genbits.nn.encoders import cnn4, mlp
-from genbits.nn.priors import NoPrior, Prior, StandardPrior
+from genbits.nn.mixture import MixturePrior
+from genbits.nn.priors import ClassPrior, NoPrior, Prior, StandardPrior
 
-__all__ = ["Bottleneck", "CentrePrior", "NoPrior", "Prior", "StandardPrior", "cnn4", "mlp"]
+__all__ = [
+    "Bottleneck",
+    "CentrePrior",
+    "ClassPrior",
+    "MixturePrior",
+    "NoPrior",
+    "Prior",
+    "StandardPrior",
+    "cnn4",
+    "mlp",
+]

@@ -9,13 +9,16 @@ from torch.nn import functional
 
 from genbits.errors import InputError, require_choice, require_count
 from genbits.nn.centres import CentrePrior
-from genbits.nn.priors import SMALLEST_STD, NoPrior, Prior, StandardPrior, widened
+from genbits.nn.mixture import MixturePrior
+from genbits.nn.priors import SMALLEST_STD, ClassPrior, NoPrior, Prior, StandardPrior, widened
 
 PRIORS: dict[str, Callable[..., Prior]] = {
     "none": lambda *sizes, **options: NoPrior(),
     "vib": lambda *sizes, **options: StandardPrior(),
+    "ceb": lambda *sizes, **options: ClassPrior(*sizes),
     "cdvib": partial(CentrePrior, lossy=False),
     "cdvib-lossy": partial(CentrePrior, lossy=True),
+    "mixture": lambda *sizes, published, **options: MixturePrior(*sizes, **options),
 }
 
 
@@ -32,11 +35,13 @@ class Bottleneck(nn.Module):
     Args:
         features: The width of the input.
         latent: The width of the latent.
-        classes: How many classes there are. The CDVIB priors need it.
+        classes: How many classes there are. Every prior but none and vib needs it.
         prior: A name from `PRIORS`, or a `Prior` of your own.
         centres: Centres for each class.
-        step: How far one row moves its centre.
-        published: Use the paper's update rules, without the remedies that `CentrePrior` lists.
+        step: How far one row moves its centre; for mixture, how far one batch does.
+        published: Use the paper's CDVIB update rules, without the remedies that `CentrePrior` lists.
+        synchronised: In a process group, move the centres by the rows of all ranks. Every rank must then
+            make each training call. Pass False if the ranks train separate models.
     """
 
     def __init__(
@@ -49,6 +54,7 @@ class Bottleneck(nn.Module):
         centres: int = 5,
         step: float | None = None,
         published: bool = False,
+        synchronised: bool = True,
     ) -> None:
         super().__init__()
         require_count("features", features, low=1)
@@ -56,6 +62,8 @@ class Bottleneck(nn.Module):
         if not isinstance(prior, Prior):
             require_choice("prior", prior, PRIORS)
             prior = PRIORS[prior](classes, latent, centres=centres, step=step, published=published)
+        if isinstance(prior, CentrePrior) and not synchronised:
+            prior.synchronised = False
         self.linear = nn.Linear(features, 2 * latent)
         self.prior = prior
 

@@ -5,8 +5,9 @@ import math
 import torch
 from torch import Tensor
 
-from genbits.errors import InputError, require_count, require_number
-from genbits.nn.priors import SMALLEST_STD, Prior, gaussian_kl, variance, widened
+from genbits.errors import require_count, require_number
+from genbits.nn import ranks
+from genbits.nn.priors import SMALLEST_STD, Prior, class_indices, gaussian_kl, inspectable, variance, widened
 
 PUBLISHED_STEP = 5e-4
 DEFAULT_STEP = 5e-3
@@ -20,12 +21,15 @@ class CentrePrior(Prior):
     A centre moves towards each row that chooses it by `step`. Unless `published`, centres are also
     seeded from the data and revived when dead, average their first rows evenly, and (lossless only)
     count the spread of the means in their variance. Work grows with the batch, not with the classes.
+
+    In a process group, every rank moves the centres by the rows of all ranks, unless `synchronised` is False.
     """
 
     means: Tensor
     variances: Tensor
     rows_taken: Tensor
     rows_idle: Tensor
+    synchronised = True
 
     def __init__(
         self,
@@ -55,13 +59,12 @@ class CentrePrior(Prior):
         if not self.published:
             return super().forward(mean, std, labels)
         # Appendix D keeps the centre that was nearest before the update.
-        slots = self._move(mean, std, self._checked(labels))
+        slots = self._move_together(mean, std, labels)
         return self._cost(widened(mean), variance(std), *self._at(slots), self.lossy)
 
     def rate(self, mean: Tensor, std: Tensor, labels: Tensor | None) -> Tensor:
-        labels, mean, var = self._checked(labels), widened(mean), variance(std)
-        with torch.no_grad():
-            nearest = self._costs(mean, var, labels, self.lossy).argmin(1)
+        labels, mean, var = class_indices(labels, self.classes), widened(mean), variance(std)
+        nearest = self._nearest(mean, var, labels)[1]
         return self._cost(mean, var, *self._at(labels * self.centres + nearest), self.lossy)
 
     def mixture_rate(self, mean: Tensor, std: Tensor, labels: Tensor) -> Tensor:
@@ -69,26 +72,33 @@ class CentrePrior(Prior):
 
         Theorems 4 and 7 take this. They cannot take `rate`: the nearest centre is no symmetric prior.
         """
-        costs = self._costs(widened(mean), variance(std), self._checked(labels), lossy=False)
+        labels = class_indices(labels, self.classes)
+        costs = self._cost(widened(mean)[:, None], variance(std)[:, None], *self._of_class(labels), lossy=False)
+        costs = costs.masked_fill(self._unseeded(labels), math.inf)
         return math.log(self.centres) - torch.logsumexp(-costs, 1)
 
     def update(self, mean: Tensor, std: Tensor, labels: Tensor | None) -> None:
-        self._move(mean, std, self._checked(labels))
+        self._move_together(mean, std, labels)
+
+    def _move_together(self, mean: Tensor, std: Tensor, labels: Tensor | None) -> Tensor:
+        labels = class_indices(labels, self.classes)
+        if not self.synchronised or ranks.place()[1] == 1:
+            return self._move(mean, std, labels)
+        # Seeding needs the rows themselves, and with many classes they are fewer than the centres' sums.
+        everyones, mine = ranks.gathered(widened(mean), widened(std), labels)
+        return self._move(*everyones)[mine]
 
     @torch.no_grad()
     def _move(self, mean: Tensor, std: Tensor, labels: Tensor) -> Tensor:
         """Update the centres that the batch chooses, and return each row's index among all centres."""
-        mean, var = widened(mean), variance(std)
-        # A row that is NaN, infinite or too large to square gets no weight.
-        sound = (mean.square() + var).sum(1, keepdim=True) < 1e24
-        mean, var = torch.where(sound, mean, 0), torch.where(sound, var, 1)
+        mean, var, sound = sound_rows(mean, std)
         weight = sound.to(mean.dtype)
 
-        cost, chosen = self._costs(mean, var, labels, self.lossy).min(1)
+        cost, chosen = self._nearest(mean, var, labels)
         if not self.published:
             chosen, seeding = self._seed(cost, chosen, labels, sound[:, 0])
         slots = labels * self.centres + chosen
-        totals = _GroupTotals(slots, self.classes * self.centres)
+        totals = GroupTotals(slots, self.classes * self.centres)
         count = totals.of(weight)
         old_mean, old_var = self._at(slots)
         taken = self.rows_taken.view(-1, 1).index_select(0, slots)
@@ -124,6 +134,8 @@ class CentrePrior(Prior):
         unused = self.rows_taken.index_select(0, labels) == 0
         dead = self.rows_idle.index_select(0, labels) > IDLE_ROWS_PER_CENTRE * self.centres
         has_vacancy, vacancy = (unused | dead).max(1)
+        if inspectable(has_vacancy) and not has_vacancy.any():
+            return chosen, has_vacancy
         # Batches are shuffled, so a fixed even sequence serves as the draw and needs no random state.
         uniform = (torch.arange(1, len(cost) + 1, device=cost.device) * 0.6180339887).frac().clamp(min=1e-6)
         race = torch.where(sound, cost / -uniform.log(), -1)
@@ -133,14 +145,24 @@ class CentrePrior(Prior):
         founded = race.new_zeros(self.classes).index_add(0, labels, founds.to(race.dtype))
         return chosen, (founded.index_select(0, labels) > 0) & (chosen == vacancy)
 
-    def _costs(self, mean: Tensor, var: Tensor, labels: Tensor, lossy: bool) -> Tensor:
-        """Each row's cost at each centre of its class. An unseeded centre serves only an unseen class."""
-        centre_means, centre_vars = self.means.index_select(0, labels), self.variances.index_select(0, labels)
-        costs = self._cost(mean[:, None], var[:, None], centre_means, centre_vars, lossy)
-        if self.published:
-            return costs
+    @torch.no_grad()
+    def _nearest(self, mean: Tensor, var: Tensor, labels: Tensor) -> tuple[Tensor, Tensor]:
+        """Each row's lowest cost and its centre. This is `_cost` in place, as it is most of the prior's work."""
+        means, variances = (part.to(mean.dtype) for part in self._of_class(labels))
+        distance = means.sub_(mean[:, None]).square_()
+        if not self.lossy:
+            distance.div_(variances)
+        ratio = torch.div(var[:, None], variances, out=variances)
+        costs = distance.add_(ratio).sub_(1).sub_(ratio.log_()).sum(2).mul_(0.5)
+        return costs.masked_fill_(self._unseeded(labels), math.inf).min(1)
+
+    def _unseeded(self, labels: Tensor) -> Tensor:
+        """The centres that each row may not use. In an unseen class, and as published, it may use all."""
         unused = self.rows_taken.index_select(0, labels) == 0
-        return costs.masked_fill(unused & ~unused.all(1, keepdim=True), math.inf)
+        return torch.zeros_like(unused) if self.published else unused & ~unused.all(1, keepdim=True)
+
+    def _of_class(self, labels: Tensor) -> tuple[Tensor, Tensor]:
+        return self.means.index_select(0, labels), self.variances.index_select(0, labels)
 
     @staticmethod
     def _cost(mean: Tensor, var: Tensor, centre_mean: Tensor, centre_var: Tensor, lossy: bool) -> Tensor:
@@ -150,19 +172,8 @@ class CentrePrior(Prior):
     def _at(self, slots: Tensor) -> tuple[Tensor, Tensor]:
         return self.means.flatten(0, 1).index_select(0, slots), self.variances.flatten(0, 1).index_select(0, slots)
 
-    def _checked(self, labels: Tensor | None) -> Tensor:
-        if labels is None:
-            raise InputError("This prior needs each row's class while training: call the layer as layer(x, labels).")
-        if labels.ndim != 1 or labels.is_floating_point():
-            raise InputError("labels must be a vector of class indices. For one-hot rows, pass labels.argmax(1).")
-        # Looking at the values would stall a GPU and break a compiled graph; there, indexing fails instead.
-        inspectable = labels.is_cpu and not torch.compiler.is_compiling()
-        if inspectable and ((labels < 0) | (labels >= self.classes)).any():
-            raise InputError(f"labels must run from 0 to {self.classes - 1}. Renumber them, or raise `classes`.")
-        return labels.long()
 
-
-class _GroupTotals:
+class GroupTotals:
     """Sums over the rows that share a key, handed back to each of those rows."""
 
     def __init__(self, keys: Tensor, key_count: int) -> None:
@@ -171,6 +182,15 @@ class _GroupTotals:
 
     def of(self, values: Tensor) -> Tensor:
         return torch.zeros_like(values).index_add_(0, self.leaders, values).index_select(0, self.leaders)
+
+
+def sound_rows(mean: Tensor, std: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+    """Means, variances and a column of flags. A row that is NaN, infinite or too large to square is blanked."""
+    mean, var = widened(mean), variance(std)
+    sound = (mean.square() + var).sum(1, keepdim=True) < 1e24
+    if inspectable(sound) and sound.all():
+        return mean, var, sound
+    return torch.where(sound, mean, 0), torch.where(sound, var, 1), sound
 
 
 def _spread(values: Tensor, weight: Tensor) -> Tensor:

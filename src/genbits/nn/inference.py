@@ -2,6 +2,7 @@
 
 import copy
 import math
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -12,7 +13,7 @@ from torch import Tensor
 from genbits.logspace import LN2
 from genbits.nn.centres import CentrePrior
 from genbits.nn.network import Network
-from genbits.nn.priors import NoPrior, gaussian_kl
+from genbits.nn.priors import ClassPrior, NoPrior, gaussian_kl
 
 Array = NDArray[np.generic]
 Labels = NDArray[np.intp]
@@ -42,6 +43,15 @@ def run(network: Network, x: Array) -> Outputs:
     return Outputs(logits.double().softmax(1).numpy(), mean, std)
 
 
+@torch.no_grad()
+def single_draws(network: Network, outputs: Outputs, draws: int, seed: int) -> Iterator[NDArray[np.float64]]:
+    """The probabilities from one noisy latent a row, as the paper scores them, `draws` times over."""
+    head, generator = copy.deepcopy(network.head).to("cpu", outputs.mean.dtype), torch.Generator().manual_seed(seed)
+    for _ in range(draws):
+        noise = torch.randn(outputs.std.shape, generator=generator)
+        yield head(outputs.mean + outputs.std * noise).double().softmax(1).numpy()
+
+
 def deployed(network: Network, device: torch.device) -> Network:
     """The network as it is both certified and used.
 
@@ -52,6 +62,7 @@ def deployed(network: Network, device: torch.device) -> Network:
     return network if device.type == "cpu" else copy.deepcopy(network).to(device)
 
 
+@torch.no_grad()
 def latent_bits(network: Network, outputs: Outputs, labels: Labels) -> float:
     """The bits a row that the prior charges. With no prior, those of one Gaussian fitted to these latents."""
     (mean, std, known_labels), prior = _known(outputs, labels), network.bottleneck.prior
@@ -81,6 +92,8 @@ def symmetric_nats(network: Network, train: tuple[Outputs, Labels], fresh: tuple
 def centres(network: Network) -> tuple[NDArray[np.floating], Labels] | None:
     """The centres in use and their classes, where the prior has any."""
     prior = network.bottleneck.prior
+    if isinstance(prior, ClassPrior):
+        return prior.means.detach().numpy(), np.arange(len(prior.means))
     if not isinstance(prior, CentrePrior):
         return None
     used = prior.rows_taken > 0

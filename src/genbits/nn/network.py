@@ -1,7 +1,9 @@
 """A whole classifier: encoder, bottleneck and linear head."""
 
 import copy
-from collections.abc import Mapping
+import inspect
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Literal
 
@@ -50,6 +52,7 @@ class Network(nn.Module):
             blueprint.prior,
             centres=blueprint.centres,
             published=blueprint.published,
+            synchronised=False,
         )
         self.head = nn.Linear(blueprint.latent, blueprint.classes)
         if blueprint.published:
@@ -77,6 +80,16 @@ def restore(blueprint: Blueprint, weights: Mapping[str, NDArray[np.generic]], ow
 
 def takes_indices(encoder: Encoder) -> bool:
     return any(isinstance(layer, nn.Embedding | nn.EmbeddingBag) for layer in encoder.modules())
+
+
+def traits(encoder: Encoder) -> Iterator[object]:
+    """What tells a user's encoder from another: its weights, its layers' plain settings, and their code."""
+    for name, layer in encoder.named_modules():
+        plain = {key: value for key, value in vars(layer).items() if isinstance(value, int | float | str | tuple)}
+        yield name, type(layer).__qualname__, layer.extra_repr(), plain
+        with suppress(OSError, TypeError):
+            yield inspect.getsource(type(layer).forward)
+    yield from (tensor.numpy() for tensor in encoder.state_dict().values())
 
 
 def try_encoder(encoder: Encoder, x: NDArray[np.generic]) -> tuple[Encoder, int]:

@@ -1,10 +1,12 @@
-"""What a prior is, and the two that learn nothing."""
+"""What a prior is, and those without running statistics."""
 
 from collections.abc import Callable
 from typing import Self
 
 import torch
 from torch import Tensor, nn
+
+from genbits.errors import InputError, require_count
 
 SMALLEST_STD = 1e-6
 LARGEST_STD = 1e9
@@ -51,6 +53,34 @@ class StandardPrior(Prior):
 
     def rate(self, mean: Tensor, std: Tensor, labels: Tensor | None) -> Tensor:
         return gaussian_kl(widened(mean).square(), variance(std))
+
+
+class ClassPrior(Prior):
+    """The conditional entropy bottleneck (Fischer 2020): N(m, I) for each class, with m learned by gradient."""
+
+    def __init__(self, classes: int, latent: int) -> None:
+        super().__init__()
+        require_count("classes", classes, low=1)
+        self.means = nn.Parameter(torch.zeros(classes, latent))
+
+    def rate(self, mean: Tensor, std: Tensor, labels: Tensor | None) -> Tensor:
+        class_mean = self.means.index_select(0, class_indices(labels, len(self.means)))
+        return gaussian_kl((widened(mean) - class_mean).square(), variance(std))
+
+
+def class_indices(labels: Tensor | None, classes: int) -> Tensor:
+    if labels is None:
+        raise InputError("This prior needs each row's class while training: call the layer as layer(x, labels).")
+    if labels.ndim != 1 or labels.is_floating_point():
+        raise InputError("labels must be a vector of class indices. For one-hot rows, pass labels.argmax(1).")
+    if inspectable(labels) and ((labels < 0) | (labels >= classes)).any():
+        raise InputError(f"labels must run from 0 to {classes - 1}. Renumber them, or raise `classes`.")
+    return labels.long()
+
+
+def inspectable(tensor: Tensor) -> bool:
+    """Whether code may branch on the values. That would stall a GPU, and break a compiled graph."""
+    return tensor.is_cpu and not torch.compiler.is_compiling()
 
 
 def gaussian_kl(squared_distance: Tensor, variance_ratio: Tensor) -> Tensor:

@@ -1,0 +1,25 @@
+"""Random flips and shifts of a whole batch of images, in one gather."""
+
+import torch
+from torch import Tensor
+
+AUGMENTATIONS = ("flip", "shift", "flip-shift")
+LONGEST_SHIFT = 1 / 8
+"""As a share of the side: 4 pixels of 32."""
+
+
+def augmented(images: Tensor, kind: str) -> Tensor:
+    """Mirror half of the (rows, height, width, channels) images left to right, and shift each, repeating its edge."""
+    rows, height, width, channels = images.shape
+
+    def sources(side: int) -> Tensor:
+        reach = max(1, round(side * LONGEST_SHIFT)) if "shift" in kind else 0
+        shifts = torch.randint(-reach, reach + 1, (rows, 1), device=images.device)
+        return (torch.arange(side, device=images.device) + shifts).clamp(0, side - 1)
+
+    down, across = sources(height), sources(width)
+    if "flip" in kind:
+        across = torch.where(torch.rand(rows, 1, device=images.device) < 0.5, across.flip(1), across)
+    lines = torch.arange(rows, device=images.device)[:, None] * height + down
+    pixels = lines[:, :, None] * width + across[:, None, :]
+    return images.reshape(-1, channels).index_select(0, pixels.flatten()).view(images.shape)
