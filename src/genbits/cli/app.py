@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from genbits.cli import audit, bound, certify, channel, cluster, demo, features, fit, predict, rank, shift, tree
+from genbits.cli import audit, bound, certify, channel, cluster, demo, features, fit, predict, rank, shift, sweep, tree
 from genbits.cli.terminal import warn
 from genbits.errors import InputError, MissingExtraError
 
@@ -20,6 +20,7 @@ app = typer.Typer(
 app.command()(demo.demo)
 app.command()(fit.fit)
 app.command()(predict.predict)
+app.command()(sweep.sweep)
 app.command()(certify.certify)
 app.command()(certify.verify)
 app.command()(audit.audit)

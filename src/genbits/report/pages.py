@@ -24,6 +24,7 @@ _PAGES = {
     "CertifyResult": "certify",
     "Verification": "verify",
     "AuditResult": "audit",
+    "SweepResult": "sweep",
     "ChannelResult": "channel",
     "FeatureResult": "features",
 }

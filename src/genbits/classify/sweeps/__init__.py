@@ -1,0 +1,1 @@
+"""Sweeps: many trainings over priors, betas and seeds, compared on validation rows."""
