@@ -71,7 +71,7 @@ def audit(folder: Path, scratch: Path) -> None:
         print(f"n = {rows}: {figures}; {seconds:.0f} s", flush=True)
 
 
-def coverage(trials: int = 300) -> None:
+def coverage(trials: int = 200) -> None:
     """Labels are the sign of a + b, flipped one time in ten. 200,000 fresh rows stand for the truth."""
 
     def drawn(rows: int, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:

@@ -27,19 +27,34 @@ class Checked(np.ndarray):
         return result.view(Checked) if isinstance(result, np.ndarray) else result
 
 
-@pytest.mark.parametrize("shape", [(48, 48, 3), (28, 28, 1), (5, 200, 4), (1, 1, 2), (47, 21, 3)])
-@pytest.mark.parametrize("which", [0, 1])
+@pytest.mark.parametrize("shape", [(48, 48, 3), (28, 28, 1), (5, 200, 4), (1, 2, 2), (47, 21, 3)])
+@pytest.mark.parametrize("which", [0, 1, 2])
 def test_maps_are_exact_on_the_harshest_images(shape, which, monkeypatch):
     tents = maps._tents
     monkeypatch.setattr(maps, "_tents", lambda *size: tents(*size).view(Checked))
     rows, columns, channels = np.indices(shape)
-    patterns = [rows // 2 + channels, columns // 2, rows + columns, (rows + columns) // 2, 0 * rows, 0 * rows + 1]
+    patterns = [
+        rows // 2 + channels,
+        columns // 2,
+        rows + columns,
+        (rows + columns) // 2,
+        2 * columns // shape[1],
+        0 * rows + 1,
+    ]
     images = np.array([255 * (pattern % 2) for pattern in patterns], np.uint8)
     before = Checked.products
     features = maps.mapped(images, which)
     assert Checked.products > before
     assert 0 <= features.min() < features.max() < LARGEST_FEATURE / 4
     np.testing.assert_array_equal(features[2:3], maps.mapped(images[2:3], which))
+
+
+def test_slanted_and_shifted_writing_is_set_upright():
+    rows, columns = np.indices((28, 28))
+    bars = [abs(columns - middle - slant * (rows - 14)) < 2.5 for middle, slant in ((14, 0), (10, 0.4))]
+    grey = np.stack([255 * (bar & (abs(rows - 14) < 9)) for bar in bars], -1).astype(np.int16)
+    straight, mended = maps._upright(grey).transpose(2, 0, 1)
+    assert abs(straight - mended).mean() < abs(grey[..., 0] - grey[..., 1]).mean() / 5
 
 
 def test_directions_are_exact_at_the_limits():

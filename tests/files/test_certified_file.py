@@ -36,7 +36,7 @@ def data(name):
     return (90 * bands[..., None] + scrambled(300, 14, 30, 3 if name == "photos" else 1)).astype(np.uint8), y
 
 
-@pytest.mark.parametrize("name", ["tree", "linear", "strokes", "photos"])
+@pytest.mark.parametrize("name", ["tree", "linear", "shapes", "photos", "writing"])
 def test_stored_certificates_keep_verifying(name):
     model, (x, y) = load_model(STORED / f"v1-certified-{name}.json"), data(name)
     assert verify(model, x, y).objections == ()

@@ -34,7 +34,7 @@ TESTS: dict[tuple[Any, Any], int] = {
     ("until", "day-first"): 1,
     ("until", "month-first"): 1,
 }
-MAPS = 2
+MAPS = 3
 ENCODERS = (
     "facebook/dinov2-small",
     "facebook/dinov2-base",

@@ -19,20 +19,23 @@ BLOCK = 64
 
 
 def mapped(images: NDArray[np.uint8], which: int, progress: Progress = silent) -> NDArray[np.int16]:
-    """Map 0 suits strokes and shapes, and map 1 photographs."""
+    """Map 0 suits shapes, map 1 photographs, and map 2 handwriting."""
     blocks = []
     for start in range(0, len(images), BLOCK):
         progress("Making features", start, len(images))
         x = _resized(np.ascontiguousarray(images[start : start + BLOCK].transpose(3, 1, 2, 0), np.int16))
         red, green, blue = x[:3] if len(x) >= 3 else (x[0],) * 3
         grey = (red + 2 * green + blue) >> 2
-        parts = _photo(grey, _half(np.stack([red - green, (red + green) // 2 - blue]))) if which else _strokes(grey)
+        if which == 1:
+            parts = _photo(grey, _half(np.stack([red - green, (red + green) // 2 - blue])))
+        else:
+            parts = _writing(_upright(grey)) if which else _shapes(grey)
         features = [np.rint(np.sqrt(part) * weight).reshape(-1, x.shape[-1]) for weight, part in parts]
         blocks.append(np.concatenate(features).T.astype(np.int16))
     return np.concatenate(blocks)
 
 
-def _strokes(grey: Maps) -> Iterator[tuple[int, Floats]]:
+def _shapes(grey: Maps) -> Iterator[tuple[int, Floats]]:
     edges, small = _edges(grey), _half(grey)
     small_edges = _edges(small)
     yield 64, _contrast(_pooled(edges, 6), 1)
@@ -51,6 +54,36 @@ def _photo(grey: Maps, colour: Maps) -> Iterator[tuple[int, Floats]]:
     yield 7, _pooled(_octants(*colour), 4)
     yield 10, _pooled(_edges(colour), 3)
     yield 4, _pooled(_shades(small), 4)
+
+
+def _writing(grey: Maps) -> Iterator[tuple[int, Floats]]:
+    edges, small = _edges(grey), _half(grey)
+    small_edges = _edges(small)
+    yield 64, _contrast(_pooled(edges, 6), 0)
+    yield 64, _contrast(_pooled(np.concatenate([small_edges, _ridges(small)]), 5), 1)
+    yield 112, _contrast(_pooled(_corners(edges), 4), 0)
+    yield 96, _contrast(_pooled(_corners(small_edges), 3), 0)
+
+
+def _upright(grey: Maps) -> Maps:
+    """Centre the ink, undo its slant, and bring it to a usual height and halfway to a usual width."""
+    height, width, _ = grey.shape
+    ink = abs(grey - grey[0, 0]).astype(np.int64)
+    y, x = np.arange(height), np.arange(width)
+    rows, columns, total = ink.sum(1), ink.sum(0), ink.sum((0, 1)).clip(1)
+    mean_y, mean_x = y @ rows / total, x @ columns / total
+    var_y, var_x = y * y @ rows / total - mean_y * mean_y + 0.5, x * x @ columns / total - mean_x * mean_x + 0.5
+    covariance = y @ (x @ ink) / total - mean_x * mean_y
+    slant = covariance / var_y
+    down = (y - (height - 1) / 2)[:, None, None] * (np.sqrt(var_y) / (0.21 * height))
+    across = (x - (width - 1) / 2)[:, None] * np.sqrt(np.sqrt(var_x - slant * covariance) / (0.15 * width))
+    return _sampled(_sampled(grey, mean_y + down, 0), mean_x + slant * down + across, 1)
+
+
+def _sampled(x: Maps, places: NDArray[np.floating], axis: int) -> Maps:
+    sixteenths = np.rint(16 * places).clip(0, 16 * x.shape[axis] - 17).astype(np.int16)
+    before, after = (np.take_along_axis(x, (sixteenths >> 4) + step, axis) for step in (0, 1))
+    return before + ((after - before) * (sixteenths & 15) >> 4)
 
 
 def _edges(x: Maps) -> Maps:

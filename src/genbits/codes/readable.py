@@ -9,7 +9,7 @@ from genbits.codes.models import REACH, Branch, Linear, Model, Pretrained, Scale
 from genbits.hub import Release
 from genbits.wording import counted, quoted
 
-MAP_NAMES = ("stroke features", "photo features")
+MAP_NAMES = ("shape features", "photo features", "handwriting features")
 
 
 def summary(model: Model) -> str:

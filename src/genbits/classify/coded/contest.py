@@ -4,6 +4,7 @@ import math
 from bisect import bisect_left
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -66,21 +67,23 @@ class Contest:
             search_linear(self.goal, asked, thresholds, evidence.table)
 
     def _heads(self, release: Release | None) -> None:
-        evidence, trial = self.evidence, self.trial
+        evidence = self.evidence
         sources: Sequence[Pictures | str] = (
             text_columns(evidence.roles, evidence.rows) if evidence.columns else [pictures_of(evidence.rows)]
         )
         for source in sources:
             items = items_of(evidence.rows, evidence.columns, source)
-            chosen = release or int(isinstance(source, Pictures) and _has_colour(items))
-            featuriser = Featuriser(chosen, trial.device, trial.progress)
-            features = featuriser.features(items, exact=False)
-            self.drawn, before = evidence.drawn(items), self.best
-            anchors = featuriser.features(items[self.drawn[: max(anchor_counts(len(items)), default=1)]])
-            named = Pretrained(chosen.name, chosen.revision[:7]) if isinstance(chosen, Release) else chosen
-            search_head(self.goal, Head(source, named, 0, 0, ()), features, self.drawn, anchors)
-            if self.best is not before:
-                self.features = features
+            self.drawn = evidence.drawn(items)
+            for encoder in [release] if release else [1] if _has_colour(items) else [0, 2]:
+                self._head(source, items, Featuriser(encoder, self.trial.device, self.trial.progress))
+
+    def _head(self, source: Pictures | str, items: NDArray[Any], featuriser: Featuriser) -> None:
+        features, encoder, before = featuriser.features(items, exact=False), featuriser.encoder, self.best
+        anchors = featuriser.features(items[self.drawn[: max(anchor_counts(len(items)), default=1)]])
+        named = Pretrained(encoder.name, encoder.revision[:7]) if isinstance(encoder, Release) else encoder
+        search_head(self.goal, Head(source, named, 0, 0, ()), features, self.drawn, anchors)
+        if self.best is not before:
+            self.features = features
 
     def _judge(self, rule: Rule, predicted: Indices, may_win: bool = True) -> float:
         rows = len(self.evidence.y)
