@@ -5,7 +5,7 @@ Usage: python benchmarks/channel_thresholds.py
 
 from genbits.spaces.simulations import MODELS, simulate_channel
 
-UNDER, OVER = 5, 3
+UNDER, OVER = 4, 3
 
 if __name__ == "__main__":
     print(

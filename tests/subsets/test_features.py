@@ -66,7 +66,7 @@ def test_pure_noise_repeats_by_chance_alone_even_with_a_fixed_random_state(selec
 )
 def test_any_selector_puts_the_strong_features_first(selector):
     x, y = study(np.random.default_rng(0))
-    ranks, _ = ranked(resolved(selector, False)[0], x - x.min(0), y, 0)
+    ranks, _ = ranked(resolved(selector, False, 10)[0], x - x.min(0), y, 0)
     assert set(np.argsort(ranks)[:4]) == {0, 1, 2, 3}
 
 

@@ -26,14 +26,14 @@ def test_heavy_tails_get_the_learned_probabilities_by_default():
     for seed in range(5):
         pair, tree = instances(heavy=True, seed=seed)
         usual, plain = (spanning_tree(*pair, direction="cost", algorithms=names) for names in (None, ["gibbs"]))
-        for index, (edges, best) in enumerate([(usual.edges, "in_learned_tree"), (plain.edges, "in_tree")]):
+        for index, edges in enumerate([usual.edges, plain.edges]):
             errors[index] += edges["probability"] @ (edges["probability"] - 2 * real(edges, tree)) + len(tree)
-            found[index] += real(edges[edges[best]], tree).sum()
+            found[index] += real(edges[edges.get("in_learned_tree", edges["in_tree"])], tree).sum()
     assert errors[0] < 0.85 * errors[1]
     assert found[0] > found[1]
     assert usual.tree["weight"].sum() == pytest.approx(plain.tree["weight"].sum())
     assert "learned" not in usual.curves
-    assert "learned posterior" in usual.method
+    assert "The learned posterior" in usual.method
     assert "--algorithm learned" in plain.notes[0]
 
 

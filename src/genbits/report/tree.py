@@ -66,7 +66,9 @@ def _curve(name: str, curve: CapacityCurve, edges: int) -> str:
     axes.plot(x, curve.bits, ".-" if len(x) < 60 else "-", color=HOLDOUT)
     axes.fill_between(x, curve.bits - curve.standard_errors, curve.bits + curve.standard_errors, alpha=0.2, lw=0)
     axes.plot(x[curve.peak], curve.bits[curve.peak], "o", color=CHOSEN)
-    if (name not in _STEPS and len(x) > 3) or (name == "reverse-delete" and x[curve.peak] < edges / 5):
+    if (name not in _STEPS and len(x) > 3 and x[-1] > 10 * x[1]) or (
+        name == "reverse-delete" and x[curve.peak] < edges / 5
+    ):
         axes.set_xscale("log", nonpositive="mask")
     # Leave out the long tail in which no pair has a tree in common.
     shown = x[: max(int(1.2 * (curve.empty_share < 1).sum()), curve.peak + 3)]

@@ -65,17 +65,17 @@ def select_features(
     if count < 2:
         raise InputError("One feature leaves nothing to select. Give more, or pass --transpose if they are the rows.")
     target, numeric = _target(y, rows, numeric)
-    selector, name = resolved(selector, numeric)
+    length = max(1, min(USUAL_TOP, count // 4)) if top is None else top
+    _require_top(length, count)
+    selector, name = resolved(selector, numeric, length)
     classes = np.zeros(rows, np.intp) if numeric else target
     units = _units(values, classes, groups, notes)
-    if top is not None:
-        _require_top(top, count)
     if missing := float(np.isnan(values).mean()):
         notes.append(f"{percent(missing)} of the cells are empty. Each half fills its own with its columns' medians.")
 
     rng = np.random.default_rng(seed)
     whole, kept = ranked(selector, values, target, int(rng.integers(2**31)))
-    top = top or (kept if kept and kept < count else max(1, min(USUAL_TOP, count // 4)))
+    top = top or (kept if kept and kept < count else length)
     _require_top(top, count)
     halves = [half for _ in range(deals) for half in deal_within(units, classes, rng)]
     runs = [(half, target[half]) for half in halves]

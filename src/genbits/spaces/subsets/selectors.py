@@ -2,14 +2,13 @@
 
 import inspect
 import warnings
-from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from sklearn import feature_selection
 from sklearn.base import clone
 from sklearn.ensemble import RandomForestClassifier, RandomForestRegressor
+from sklearn.feature_selection import RFE, chi2, f_classif, mutual_info_classif, mutual_info_regression, r_regression
 from sklearn.linear_model import LassoCV, LogisticRegression, Ridge
 from sklearn.pipeline import Pipeline, make_pipeline
 from sklearn.preprocessing import StandardScaler
@@ -18,28 +17,24 @@ from sklearn.svm import LinearSVC, LinearSVR
 from genbits.agreement.curve import Floats
 from genbits.errors import InputError, require_choice
 
-NAMED: dict[str, Callable[[bool], Any]] = {
-    "f": lambda numeric: _correlation if numeric else feature_selection.f_classif,
-    "mutual-info": lambda numeric: (
-        feature_selection.mutual_info_regression if numeric else feature_selection.mutual_info_classif
-    ),
-    "chi2": lambda numeric: feature_selection.chi2,
-    "linear": lambda numeric: _scaled(Ridge() if numeric else LogisticRegression(max_iter=1000)),
-    "lasso": lambda numeric: _scaled(LassoCV(cv=3) if numeric else LinearSVC(penalty="l1")),
-    "svm": lambda numeric: _scaled(LinearSVR() if numeric else LinearSVC()),
-    "rfe": lambda numeric: _scaled(
-        feature_selection.RFE(LinearSVR() if numeric else LinearSVC(), n_features_to_select=1, step=0.01)
-    ),
-    "forest": lambda numeric: RandomForestRegressor(max_features=0.3) if numeric else RandomForestClassifier(),
-}
-"""For a target of numbers, or of classes."""
+NAMED = ("f", "mutual-info", "chi2", "linear", "lasso", "svm", "rfe", "forest")
 
 
-def resolved(selector: Any, numeric: bool) -> tuple[Any, str]:
-    """The score function or estimator, and its name."""
+def resolved(selector: Any, numeric: bool, top: int) -> tuple[Any, str]:
+    """The score function or estimator for a target of numbers or of classes, and its name."""
     if isinstance(selector, str):
         require_choice("The selector", selector, NAMED)
-        return NAMED[selector](numeric), selector
+        svm = LinearSVR() if numeric else LinearSVC()
+        return {
+            "f": _correlation if numeric else f_classif,
+            "mutual-info": mutual_info_regression if numeric else mutual_info_classif,
+            "chi2": chi2,
+            "linear": _scaled(Ridge() if numeric else LogisticRegression(max_iter=1000)),
+            "lasso": _scaled(LassoCV(cv=3) if numeric else LinearSVC(penalty="l1")),
+            "svm": _scaled(svm),
+            "rfe": _scaled(RFE(svm, n_features_to_select=top, step=0.05)),
+            "forest": RandomForestRegressor(max_features=0.3) if numeric else RandomForestClassifier(),
+        }[selector], selector
     if isinstance(selector, type) or not (callable(selector) or hasattr(selector, "fit")):
         raise InputError("The selector must be a name, a score function such as f_classif, or an estimator object.")
     return selector, getattr(selector, "__name__", type(selector).__name__)
@@ -83,7 +78,9 @@ def _merits(fitted: Any) -> Floats:
     """Higher is better."""
     last = _last(fitted)
     if hasattr(last, "ranking_"):
-        return -last.ranking_
+        merits = 1.0 - last.ranking_
+        merits[last.support_] = _merits(last.estimator_)
+        return merits
     for name in ("scores_", "variances_") if hasattr(last, "get_support") else ():
         if hasattr(last, name):
             return getattr(last, name)
@@ -105,7 +102,7 @@ def _last(fitted: Any) -> Any:
 
 def _correlation(x: Floats, y: Floats) -> Floats:
     """It ranks as f_regression does, which gives a perfect correlation a negative score when it rounds past 1."""
-    return np.abs(feature_selection.r_regression(x, y))
+    return np.abs(r_regression(x, y))
 
 
 def _scaled(model: Any) -> Pipeline:

@@ -12,6 +12,8 @@ from genbits.spaces.trees.space import TreeSpace
 
 MOST_UNASKED_VERTICES = 300
 """Up to here, learning takes seconds at most."""
+CLEAR_GAIN = 1.25
+"""A transform that gains less, as on skewed counts, gave no better edge probabilities than Gibbs."""
 _FEWEST_EDGES = 100
 _HEAVY_KURTOSIS = 5
 
@@ -46,16 +48,16 @@ def transform_fields(problem: Problem, learned: LearnedPosterior) -> dict[str, f
 
 
 def transform_sentence(problem: Problem, learned: LearnedPosterior) -> str:
-    price = f"The learned bits are net of {learned.price_bits:.1f} for choosing on these data."
+    price = f"It earns {learned.capacity_bits:,.1f} bits, after paying {learned.price_bits:.1f} for the choice."
     if (bend := learned.bend) is None:
         return f"No transform of the weights repaid its price, so the learned posterior is Gibbs's. {price}"
     marks, costs = transform_fields(problem, learned), np.asarray(problem.pairs[0])
     found = [
         words
         for words, applies in (
-            (f"counts weights better than {marks['floor']:.3g} about alike", costs.min() < bend.floor),
-            (f"doubts those beyond {marks['doubt']:.3g}", costs.min() < bend.doubt),
-            (f"counts weights worse than {marks['cap']:.3g} about alike", costs.max() > bend.cap),
+            (f"counts weights better than {marks['floor']:,.5g} about alike", costs.min() < bend.floor),
+            (f"doubts those beyond {marks['doubt']:,.5g}", costs.min() < bend.doubt),
+            (f"counts weights worse than {marks['cap']:,.5g} about alike", costs.max() > bend.cap),
             (
                 f"trusts a vertex {'less' if learned.tempering > 0 else 'more'} if its weights vary widely",
                 learned.tempering,

@@ -16,7 +16,7 @@ from genbits.spaces.trees.calibration import pooled_beta
 from genbits.spaces.trees.counting import mean_and_error
 from genbits.spaces.trees.edges import LEAST_PROBABILITY, PERTURBATIONS, edge_table, perturbed_frequencies
 from genbits.spaces.trees.instance import Floats, Instance
-from genbits.spaces.trees.learned import transform_sentence, transformed
+from genbits.spaces.trees.learned import CLEAR_GAIN, transform_sentence, transformed
 from genbits.spaces.trees.problem import Problem
 from genbits.spaces.trees.shrinking import SHRINKING, ApproximateTrees
 from genbits.spaces.trees.unions import Ints
@@ -30,7 +30,7 @@ class TreeResult:
     """The tree of the pooled data, its edges' probabilities, and each algorithm's capacity.
 
     `shared` is the result on the vertices that both instances have, where they differ. `learned` is there if it was
-    asked for, or if heavy-tailed noise called for it. Where it beats Gibbs it gives the probabilities.
+    asked for, or if heavy-tailed noise called for it. Where it clearly beats Gibbs it gives the probabilities.
     """
 
     problem: Problem = field(repr=False)
@@ -128,8 +128,8 @@ class TreeResult:
 
     @cached_property
     def _bent(self) -> Problem | None:
-        """The learned costs, where they beat Gibbs."""
-        if self.learned is None or self.learned.capacity_bits <= self.curves["gibbs"].capacity_bits:
+        """The learned costs, where they clearly beat Gibbs."""
+        if self.learned is None or self.learned.capacity_bits <= CLEAR_GAIN * self.curves["gibbs"].capacity_bits:
             return None
         return transformed(self.problem, self.learned)
 
