@@ -33,6 +33,15 @@ def require_delta(delta: object) -> None:
     require_share("delta", delta, "0.05 gives 95% confidence")
 
 
+def require_seed(seed: object) -> None:
+    require_count("The seed", seed, high=2**32 - 1)
+
+
+def require_jobs(jobs: object) -> None:
+    if jobs not in (None, -1):
+        require_count("The number of jobs, unless it is -1,", jobs, low=1, high=1024)
+
+
 def require_choice(name: str, value: object, choices: Collection[str]) -> None:
     if not isinstance(value, str) or value not in choices:
         raise InputError(f"{name} must be one of {', '.join(choices)}, not {value!r}.")

@@ -4,6 +4,9 @@ import re
 from collections.abc import Iterable
 from decimal import ROUND_CEILING, ROUND_FLOOR, Decimal
 
+# The last of these are no characters at all, and would break UTF-8 or XML.
+_UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
+
 
 def percent(share: float) -> str:
     return f"{100 * share:.{_places(share)}f}%"
@@ -41,7 +44,7 @@ def listed(names: Iterable[object], most: int = 6) -> str:
 
 def printable(text: str) -> str:
     """The text with control characters spelled out, so that a name cannot steer a terminal or reverse a line."""
-    return re.sub("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]", lambda match: repr(match[0])[1:-1], text)
+    return _UNPRINTABLE.sub(lambda match: repr(match[0])[1:-1], text)
 
 
 def _places(share: float) -> int:

@@ -1,5 +1,8 @@
 """The `genbits` command."""
 
+import atexit
+import errno
+import gc
 import io
 import sys
 from typing import Annotated
@@ -51,6 +54,10 @@ def genbits(
 
 
 def main(arguments: list[str] | None = None) -> None:
+    if arguments is None:
+        # Python's usual pace of collecting garbage takes a third of the time that imports do, and more at exit.
+        gc.set_threshold(30_000)
+        atexit.register(gc.freeze)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
@@ -60,4 +67,9 @@ def main(arguments: list[str] | None = None) -> None:
         sys.exit(2)
     except MemoryError:
         warn("Error: The data do not fit in this machine's memory. Use fewer rows or columns.")
+        sys.exit(2)
+    except OSError as error:
+        if error.errno not in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
+            raise
+        warn(f"Error: {error.strerror}. Make room on the disk, and run the command again.")
         sys.exit(2)

@@ -8,7 +8,28 @@ from typing import Annotated, Any
 
 from typer import Argument, Option
 
+from genbits.errors import InputError
+from genbits.files import endings
 from genbits.hub import is_pretrained
+
+
+def csv_file(help: str) -> Any:
+    """An option that names a CSV file to write."""
+
+    def checked(path: Path | None) -> Path | None:
+        if path and path.suffix.lower() != ".csv":
+            raise InputError(f"{path} would be written as CSV. End its name in .csv.")
+        return path
+
+    return Option(metavar="FILE.csv", help=help, callback=checked)
+
+
+def _page_name(path: Path | None) -> Path | None:
+    """In `tree --report a.csv b.csv` the page's name is forgotten, and the page would replace a table."""
+    if path and path.suffix.lower() in endings.DATA:
+        raise InputError(f"--report would write a page to {path}. Follow it with a name that ends in .html.")
+    return path
+
 
 Labelled = Annotated[Path, Argument(help="A table, an .npz file, or a folder with a subfolder of images a class.")]
 Target = Annotated[str | None, Option(metavar="COL", help="The column of classes.")]
@@ -19,7 +40,9 @@ ImageSize = Annotated[
     int | None, Option(metavar="N", help="The side for a folder's images: 32, or 224 for a pretrained encoder.")
 ]
 Json = Annotated[bool, Option("--json", help="Print one JSON object and nothing else.")]
-Report = Annotated[Path | None, Option(metavar="FILE.html", help="Write a page that explains the result.")]
+Report = Annotated[
+    Path | None, Option(metavar="FILE.html", help="Write a page that explains the result.", callback=_page_name)
+]
 Seed = Annotated[int, Option(help="Fixes every random choice.")]
 Delta = Annotated[float, Option(help="The chance that the guarantee may fail.")]
 Group = Annotated[str | None, Option(metavar="COL", help="The subject of each row, where a subject has several.")]
@@ -29,7 +52,13 @@ LabelCase = Annotated[str | None, Option(metavar="keep|ignore", help="Whether la
 LabelNa = Annotated[str | None, Option(metavar="keep|drop", help="Whether labels such as NA or null name a class.")]
 DateOrder = Annotated[str | None, Option(metavar="day-first|month-first", help="For dates such as 01/02/2024.")]
 Device = Annotated[str, Option(metavar="D", help="auto, cpu, cuda, cuda:N or mps.")]
-Jobs = Annotated[int | None, Option(metavar="N", help="How many threads to use.")]
+Jobs = Annotated[int | None, Option(metavar="N", help="How many cores to use.")]
+Scheduler = Annotated[str | None, Option(metavar="ADDRESS", help="Run on the workers of this Dask scheduler.")]
+Deals = Annotated[int | None, Option(metavar="N", help="How often one table is dealt into halves.")]
+GraphInput = Annotated[str | None, Option("--input", metavar="KIND", help="observations, matrix or edges.")]
+Colour = Annotated[
+    str | None, Option("--colour", "--color", metavar="COL", help="Known kinds to show, such as in --annotations.")
+]
 
 _TABLE_OPTIONS = {
     "drop": (list[str] | None, Option(metavar="COL", help="Leave out these columns (repeat, or use commas).")),

@@ -4,18 +4,21 @@ import csv
 import io
 import re
 from collections.abc import Iterable, Sequence
+from itertools import chain
 
 from genbits.wording import printable
 
-_FORMULA = re.compile(r"\s*(?:[=@]|[+-](?!\d*\.?\d*$))")
+# Where the list separator is a semicolon, a spreadsheet starts a new cell after each.
+_FORMULA = re.compile(r"(?:^|(?<=;))(?=[\s\"]*(?:[=@\uff1d\uff20]|[-+\uff0b\uff0d](?!\d*\.?\d*$)))")
 
 
 def csv_text(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
     """Text that would start a formula gets an apostrophe before it, which spreadsheets take to mean text."""
-
-    def inert(cell: object) -> object:
-        return "'" * bool(_FORMULA.match(cell)) + printable(cell) if isinstance(cell, str) else cell
-
     text = io.StringIO()
-    csv.writer(text, lineterminator="\n").writerows(map(inert, row) for row in (header, *rows))
+    cells = ([inert(cell) if isinstance(cell, str) else cell for cell in row] for row in chain([header], rows))
+    csv.writer(text, lineterminator="\n").writerows(cells)
     return text.getvalue()
+
+
+def inert(text: str) -> str:
+    return _FORMULA.sub("'", printable(text))

@@ -7,6 +7,7 @@ import pandas as pd
 
 from genbits.cells import MISSING_WORDS, as_text, case_clash, code_key, convert, is_number, key, tidy
 from genbits.errors import InputError, require_choice
+from genbits.files.csv_text import inert
 from genbits.wording import listed, quoted
 
 
@@ -43,10 +44,12 @@ def unified(columns: list[pd.Series], case: str | None, na: str | None) -> tuple
     alike = defaultdict(list)
     for name in classes.values():
         alike[loose(name)].append(name)
+    # A class such as +ve comes back from the CSV of `predict` with an apostrophe.
+    spelled = {inert(name): name for name in classes.values()} | spelled
     for text in every:
         matches = alike[loose(text)]
         spelled.setdefault(text, classes.get(strict(text)) or (matches[0] if len(matches) == 1 else text))
-    merged = sorted(text for text, name in spelled.items() if name != text)
+    merged = sorted(text for text in set(every) if spelled[text] != text)
     notes = [f"Read {listed(merged)} as other spellings of {listed(spelled[text] for text in merged)}."]
 
     def relabelled(column: pd.Series) -> pd.Series:

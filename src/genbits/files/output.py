@@ -3,61 +3,68 @@
 import os
 import secrets
 import shutil
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 from genbits.errors import InputError
+from genbits.files.endings import IMAGES
 
 
 def check_outputs(outputs: Iterable[Path | None], inputs: Iterable[str | os.PathLike[str] | None] = ()) -> None:
-    """Refuse, before any long work, paths that cannot be written or that would overwrite each other."""
+    """Refuse, before any long work, paths that cannot be written or that would overwrite each other or an input."""
     taken = [Path(path) for path in inputs if path is not None]
     for path in filter(None, outputs):
-        if path.exists() and not path.is_file():
-            raise InputError(f"{path} is a folder or a device. Give a file's name.")
-        if any(_same_file(path, other) for other in taken):
-            raise InputError(f"Writing {path} would overwrite another file of this command. Choose another name.")
-        _write_beside(path, b"").unlink()
-        taken.append(path)
+        with _writing(path):
+            if path.exists() and not path.is_file():
+                raise InputError(f"{path} is a folder or a device. Give a file's name.")
+            if any(_same_file(path, other) or _is_image_in(path, other) for other in taken):
+                raise InputError(f"Writing {path} would overwrite another file of this command. Choose another name.")
+            if path.exists() and not os.access(path, os.W_OK, effective_ids=os.access in os.supports_effective_ids):
+                raise InputError(f"{path} is read-only. Choose another name, or remove that file.")
+            with _draft(path, b""):
+                taken.append(path)
 
 
 def write_atomically(contents: Mapping[Path, bytes]) -> None:
     """Replace the files only once every one of them is whole on disk."""
-    drafts = {}
-    try:
-        for path, data in contents.items():
-            drafts[path] = _write_beside(path, data)
+    with ExitStack() as stack:
+        drafts = {path: stack.enter_context(_draft(path, data)) for path, data in contents.items()}
         for path, draft in drafts.items():
-            draft.replace(path.resolve())
-    except OSError as error:
-        raise _unwritable(path, error) from None
-    finally:
-        for draft in drafts.values():
-            draft.unlink(missing_ok=True)
+            with _writing(path):
+                draft.replace(os.path.realpath(path))
 
 
-def _write_beside(path: Path, data: bytes) -> Path:
-    draft = path.resolve().with_name(f".genbits-{secrets.token_hex(6)}.part")
+@contextmanager
+def _draft(path: Path, data: bytes) -> Iterator[Path]:
+    """The data in a hidden file beside `path`, which is gone once the block ends."""
+    draft = Path(os.path.realpath(path)).with_name(f".genbits-{secrets.token_hex(6)}.part")
     try:
-        file = draft.open("xb")
-    except OSError as error:
-        raise _unwritable(path, error) from None
-    try:
-        with file:
+        with _writing(path), draft.open("xb") as file:
             if path.exists():
                 shutil.copymode(path, draft)
             file.write(data)
             file.flush()
             os.fsync(file.fileno())
-    except BaseException:
-        draft.unlink()
-        raise
-    return draft
+        yield draft
+    finally:
+        with suppress(OSError):
+            draft.unlink()
+
+
+@contextmanager
+def _writing(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise InputError(
+            f"Cannot write {path}: {error.strerror}. Choose a writable folder that exists and has room."
+        ) from None
 
 
 def _same_file(a: Path, b: Path) -> bool:
-    return a.samefile(b) if a.exists() and b.exists() else a.resolve() == b.resolve()
+    return a.samefile(b) if os.path.exists(a) and os.path.exists(b) else os.path.realpath(a) == os.path.realpath(b)
 
 
-def _unwritable(path: Path, error: OSError) -> InputError:
-    return InputError(f"Cannot write {path}: {error.strerror}. Choose a writable folder that exists and has room.")
+def _is_image_in(path: Path, folder: Path) -> bool:
+    return path.suffix.lower() in IMAGES and Path(os.path.realpath(path)).is_relative_to(os.path.realpath(folder))
