@@ -66,6 +66,16 @@ def test_scores_by_id_or_on_their_side(cli):
     assert cli("rank s.csv --id code --best low --json").json["items"][0]["name"] == "03"
 
 
+def test_a_long_table_by_named_columns_keeps_its_names(cli):
+    Path("l.csv").write_text("Probe;Version;Dauer\na;1.10;3,1\na;1.1;5,2\nb;1.10;2,9\nb;1.1;5,5\n")
+    found = cli("rank l.csv --item version --voter probe --value dauer --best low --input scores --json").json
+    assert [(item["name"], item["score"]) for item in found["items"]] == [
+        ("1.10", pytest.approx(3)),
+        ("1.1", pytest.approx(5.35)),
+    ]
+    assert "low 'Dauer' is best" in found["answer"]
+
+
 def test_refusals_name_the_file_and_change_nothing(cli, verdicts):
     verdicts.loc[5, "winner"] = "lfet"
     verdicts.to_csv("v.csv", index=False)

@@ -1,6 +1,7 @@
 """Every way to write down that Ann > Bob > Cy gives that order, or a message."""
 
 import io
+import tracemalloc
 
 import numpy as np
 import pandas as pd
@@ -47,6 +48,46 @@ def ranked(text, **options):
         ("team,rank 2023,rank 2024|Bob,2,2|Ann,1,1|Cy,3,3", {}),
         ("model,easy,hard,other|Bob,90,,50|Ann,95,30,55|Cy,80,15,40", {}),
         ("name,elo,win share|Bob,1210,0.7|Ann,1200,0.9|Cy,1000,0.2", {}),
+        # Wins and losses
+        ("team,opponent,result|Bob,Ann,L|Bob,Cy,W|Cy,Bob,D", {}),
+        ("Team,Opp,W/L|Bob,Ann,L 0-2|Bob,Cy,W (OT)|Cy,Bob,T 1-1", {}),
+        ("model_a,model_b,outcome|Bob,Ann,loss|Bob,Cy,Win|Cy,Bob,tie", {}),
+        ("home,away,away result|Bob,Ann,won|Bob,Cy,lost|Cy,Bob,drew", {"winner": "away result"}),
+        ("white,black,result|Bob,Ann,B|Bob,Cy,W|Cy,Bob,D", {}),
+        ("home,away,result|Bob,Ann,2|Bob,Cy,1|Cy,Bob,X", {}),
+        ("player1,player2,winner|Bob,Ann,2|Bob,Cy,1|Cy,Bob,D", {}),
+        # Long tables
+        ("model,seed,accuracy|Bob,0,.5|Bob,1,.6|Ann,0,.8|Ann,1,.7|Cy,0,.1|Cy,1,.2", {}),
+        ("model,seed,loss,loss std|Bob,0,.5,1|Bob,1,.6,2|Ann,2,.1,3|Ann,3,.2,4|Cy,4,.8,5|Cy,5,.7,6", {}),
+        ("server,run,latency_ms|Bob,1,50|Bob,2,60|Ann,1,10|Ann,2,20|Cy,1,80|Cy,2,70", {}),
+        ("server,latency_ms|Bob,50|Bob,60|Ann,10|Ann,20|Ann,15|Cy,80|Cy,70", {}),
+        ("model,params,seed,f1|Bob,1,0,.5|Bob,1,1,.6|Ann,2,0,.8|Ann,2,1,.7|Cy,9,0,.1|Cy,9,1,.2", {}),
+        ("user,movie,rating,year|1,Bob,2,1999|1,Ann,3,1950|2,Bob,5,1999|2,Cy,4,2020|3,Ann,2,1950|3,Cy,1,2020", {}),
+        ("team,season,points|Bob,2023,5|Bob,2024,6|Ann,2023,8|Ann,2024,7|Cy,2023,1|Cy,2024,2", {}),
+        ("prompt,model,score|1,Cy,0.1|1,Ann,0.9|2,Bob,0.3|1,Bob,0.8|2,Cy,0.2", {"groups": "prompt"}),
+        ("a,b,c|u,Cy,3|u,Ann,1|v,Bob,1|u,Bob,2|v,Cy,2", {"voter": "A", "item": "b", "value": "c", "best": "low"}),
+        ("model,seed,acc,loss|Bob,0,9,5|Bob,1,9,6|Ann,0,2,1|Ann,1,3,2|Cy,0,5,8|Cy,1,4,7", {"value": "loss"}),
+        ("movie,stars,n|Bob,3,9|Bob,5,1|Ann,5,9|Ann,1,1|Cy,1,9|Cy,5,1", {"count": "n"}),
+        # Columns about the voter
+        ("voter,age,Cy,Ann,Bob|1,34,3,1,2|2,51,3,1,2|3,19,2,1,3", {}),
+        ("age,Cy,Ann,Bob|34,3,1,2|51,3,1,2|19,2,1,3", {}),
+        ("voter,Cy,Ann,Bob,Year of birth,sex|1,1,5,4,1990,1|2,,5,3,1971,2|3,2,2,,2001,2", {"best": "high"}),
+        ("Alter,arm,Cy,Ann,Bob|34,1,3,1,2|51,2,3,1,2|19,1,2,1,3|60,2,3,2,1|44,1,3,1,2", {}),
+        ("voter,sex,Cy,Ann,Bob|1,1,3,1,2|2,2,3,1,2|3,1,2,1,3", {}),
+        ("voter,country,Cy,Ann,Bob|1,uk,3,1,2|2,uk,3,1,2|3,fr,2,1,3|4,fr,3,1,2", {}),
+        ("voter,product,Cy,Ann,Bob|1,tea,3,1,2|2,tea,3,1,2|3,jam,2,1,3|4,jam,3,1,2", {"input": "ballots"}),
+        ("age,best,next,worst|34,Ann,Bob,Cy|51,Ann,Bob,Cy", {"input": "ballots"}),
+        ("taster,Cy,Ann,Bob|1,1,5,4|2,1,5,3", {"voter": "taster", "best": "high"}),
+        # Scores and league tables
+        ("server,latency_ms_1,latency_ms_2,latency_ms_3|Bob,5,6,5|Cy,8,7,9|Ann,1,2,2", {}),
+        ("server,region,run1,run2,run3,mean|Bob,eu,5,6,5,5.3|Ann,eu,8,7,9,8|Cy,us,1,2,2,1.7", {}),
+        ("skater,age,judge 1,judge 2,judge 3|Bob,19,5,6,5|Ann,17,8,7,9|Cy,60,1,2,2", {}),
+        ("country,2022,2023,2024|Bob,5,6,5|Ann,8,7,9|Cy,1,2,2", {}),
+        ("country,rank 2022,rank 2023,rank 2024|Bob,2,2,3|Ann,1,1,1|Cy,3,3,2", {}),
+        ("team,player,game 1,game 2|x,Bob,5,6|x,Ann,8,7|y,Cy,1,2", {}),
+        ("Pos,Team,Pld,W,D,L,GF,GA,Pts|2,Bob,8,3,2,3,9,9,11|1,Ann,8,6,1,1,9,2,19|3,Cy,8,1,1,6,20,27,4", {}),
+        ("club,won,drawn,lost,points|Bob,3,2,3,11|Ann,6,1,1,19|Cy,1,1,6,4", {}),
+        ("model,wins,losses|Bob,50,50|Ann,9,1|Cy,100,900", {}),
     ],
 )
 def test_layouts(text, options):
@@ -90,6 +131,26 @@ def test_layouts(text, options):
         ("name,june,july|x,1,1|y,2,3|z,3,2", {}, "--best high or --best low"),
         ("name,june,july|one,4,1|One,2,5", {}, "'One' is there twice"),
         ("team,p,q,r|p,,3,4|q,1,,2|r,0,1,", {}, "winner, loser and count"),
+        ("team,opponent,result|x,y,W|y,z,Q", {}, "row 1, 'Q' does not say which"),
+        ("left,right,winner|A,B,A|C,D,D|A,C,D", {}, "row 2, 'D' does not say which"),
+        ("home,away,result|x,y,1|y,z,2", {}, "'1' does not say which"),
+        ("model,seed,acc,loss|x,0,9,5|x,1,9,6|y,0,2,1|y,1,3,2", {}, "'acc', 'loss' with --value"),
+        ("model,method,seed,acc|x,p,0,9|x,q,1,9|y,p,0,2|y,q,1,3", {}, "Choose with --item"),
+        ("model,metric,value|x,acc,.9|x,loss,.2|y,acc,.8|y,loss,.7", {}, "If 'metric' says who or what"),
+        ("model,seed,epoch,acc|x,0,1,.9|x,0,2,.8|y,1,1,.7|y,1,2,.6", {}, "row 1, 'x' has a second score"),
+        ("user,movie,value|1,x,1|1,y,2|2,x,5|2,y,4", {}, "--best high or --best low"),
+        ("user,movie,rating|1,x,1|1,y,2|,x,5|2,y,4|2,x,3", {}, "'user', row 2, '' is no name"),
+        ("movie,stars,count|x,3,9|x,5,1|y,5,8|y,1,2", {}, "pass it as --count"),
+        ("p,q,r|1,x,5|1,y,4|2,x,3", {"item": "film"}, "no column 'film'"),
+        ("left,right,winner|x,y,left", {"voter": "left"}, "is for ballots and scores"),
+        ("voter,salary,x,y,z|u,5100,5,5,1|v,3200,4,2,2", {"best": "high"}, "'salary' are far off"),
+        ("x,y,z,n|1,2,3,40|2,1,3,7|3,2,1,9|1,3,2,11|2,3,1,5", {}, "pass it as --count"),
+        ("team,played,won,lost|x,9,5,3|y,8,3,5", {}, "'9' is not the sum of 'won', 'lost'"),
+        ("team,won,lost|x,5,|y,3,5", {}, "is no count"),
+        ("team,won,lost|x,5e12,3|y,3,5", {}, "more than 10,000,000"),
+        ("team,S,V|" + "|".join(f"t{won},{won},{9 - won}" for won in range(9)), {}, "runs against the others"),
+        ("team,S,U,Pkt|" + "|".join(f"t{s},{s},{s % 3},{3 * s + s % 3}" for s in range(9)), {}, "worked out from"),
+        ("server,cores,run 1,run 2,run 3|x,64,5,6,7|y,8,9,9,8", {}, "but 'cores' may not"),
     ],
 )
 def test_unclear_tables_are_refused(text, options, words):
@@ -139,6 +200,28 @@ def test_categories_and_repeated_row_labels_change_nothing():
     pd.testing.assert_frame_equal(*(genbits.rank(one, groups="q").items for one in (plain, odd)))
 
 
-def test_too_many_items_are_refused():
-    with pytest.raises(genbits.InputError, match="5,000 items"):
-        genbits.rank(pd.DataFrame({"winner": np.arange(5001), "loser": np.arange(5001) + 1}))
+@pytest.mark.parametrize(
+    ("make", "options", "limit"),
+    [
+        (lambda n: {"winner": n, "loser": n + 1}, {}, "5,000 items"),
+        (lambda n: {"name": n.astype(str), "run 1": n, "run 2": n}, {"item": "name"}, "5,000 items"),
+        (lambda n: {"user": n % 2, "item": n // 2, "rating": n}, {}, "5,000 items"),
+        (lambda n: {"winner": n % 9, "loser": n % 7, "count": 10**4}, {}, "10,000,000"),
+        (lambda n: {"user": n % 3, "item": n // 3, "rating": n}, {}, "10,000,000"),
+        (
+            lambda n: {"first": n % 4000, "second": n % 4000 + 1, "third": n % 4000 + 2},
+            {"unranked": "last"},
+            "10,000,000",
+        ),
+        (lambda n: {"model": n.clip(max=8000) // 2, "accuracy": n}, {}, "10,000,000"),
+    ],
+)
+def test_input_past_a_limit_is_refused_before_its_pairs_are_made(make, options, limit):
+    frame, rank = pd.DataFrame(make(np.arange(12_000))), genbits.rank
+    tracemalloc.start()
+    try:
+        with pytest.raises(genbits.InputError, match=limit):
+            rank(frame, **options)
+        assert tracemalloc.get_traced_memory()[1] < 20e6
+    finally:
+        tracemalloc.stop()

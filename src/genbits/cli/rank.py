@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, Annotated, Any
 from typer import Argument, Option
 
 from genbits.cli import options
+from genbits.cli.delivery import write_outputs
 from genbits.cli.terminal import progress_bar, say, say_json
-from genbits.errors import InputError
 
 if TYPE_CHECKING:
     from genbits.files.tables import TableOptions
@@ -28,6 +28,9 @@ def rank(
     right: Annotated[str | None, Option(metavar="COL", help="The other side.")] = None,
     winner: Annotated[str | None, Option(metavar="COL", help="left, right, tie, or the winner's name.")] = None,
     scores: Annotated[list[str] | None, Option(metavar="COL,COL", help="The left and the right side's score.")] = None,
+    item: Annotated[str | None, Option(metavar="COL", help="In a long table: what is ranked.")] = None,
+    voter: Annotated[str | None, Option(metavar="COL", help="In a long table: the judge, prompt or seed.")] = None,
+    value: Annotated[str | None, Option(metavar="COL", help="In a long table: the score, rating or rank.")] = None,
     count: Annotated[str | None, Option(metavar="COL", help="How often each row occurred.")] = None,
     best: Annotated[str | None, Option(metavar="high|low", help="Which numbers are best.")] = None,
     unranked: Annotated[str | None, Option(metavar="last|unseen", help="Items that a ballot leaves out.")] = None,
@@ -40,27 +43,26 @@ def rank(
     since: Annotated[str | None, Option(metavar="DATE", help="The first year, month or day, as in 2024-06.")] = None,
     until: Annotated[str | None, Option(metavar="DATE", help="The last year, month or day.")] = None,
     date_order: options.DateOrder = None,
-    deals: Annotated[int | None, Option(metavar="N", help="How often one table is dealt into halves.")] = None,
+    deals: options.Deals = None,
     top: Annotated[int, Option(metavar="N", min=1, help="How many items to print.")] = 30,
-    out: Annotated[Path | None, Option(metavar="FILE.csv", help="Write the leaderboard.")] = None,
-    pairs: Annotated[Path | None, Option(metavar="FILE.csv", help="Write who is how probably above whom.")] = None,
+    out: Annotated[Path | None, options.csv_file("Write the leaderboard.")] = None,
+    pairs: Annotated[Path | None, options.csv_file("Write who is how probably above whom.")] = None,
     report: options.Report = None,
     as_json: options.Json = False,
     jobs: options.Jobs = None,
     seed: options.Seed = 0,
 ) -> None:
     """Say how much of a ranking is real."""
-    from genbits.files.output import check_outputs, write_atomically
+    from genbits.files.output import check_outputs
+
+    paths = [first, second] if second else [first]
+    check_outputs([out, pairs, report], [*paths, table.annotations])
     from genbits.files.rankings import leaderboard_csv, pairs_csv, read_results
     from genbits.files.tables import naming
     from genbits.spaces.orders import analysis
 
-    paths = [first, second] if second else [first]
-    if any(path and path.suffix.lower() != ".csv" for path in (out, pairs)):
-        raise InputError("--out and --pairs write CSV. End the name in .csv.")
-    check_outputs([out, pairs, report], [*paths, table.annotations])
     with progress_bar() as progress:
-        tables = [read_results(path, table, group, [left, right, winner]) for path in paths]
+        tables = [read_results(path, table, group, [left, right, winner, item, voter]) for path in paths]
         with naming(" and ".join(map(str, paths))):
             result = analysis.rank(
                 *(one.data for one in tables),
@@ -69,6 +71,9 @@ def rank(
                 right=right,
                 winner=winner,
                 scores=scores[0].split(",") if scores and len(scores) == 1 else scores,
+                item=item,
+                voter=voter,
+                value=value,
                 count=count,
                 best=best,
                 unranked=unranked,
@@ -88,15 +93,11 @@ def rank(
     result = replace(result, roles=tables[0].roles | result.roles, notes=notes)
 
     files = {path: text(result) for path, text in ((out, leaderboard_csv), (pairs, pairs_csv)) if path}
-    if report:
-        from genbits.report.pages import html_report
-
-        files[report] = html_report(result, " and ".join(path.name for path in paths))
-    write_atomically({path: text.encode() for path, text in files.items()})
+    wrote = write_outputs(result, " and ".join(path.name for path in paths), report, files)
     if as_json:
         say_json(_fields(result))
     else:
-        say([*_lines(result, top), *([""] if files else []), *(f"Wrote {path}" for path in files)])
+        say([*_lines(result, top), *wrote])
 
 
 def _fields(result: "RankResult") -> dict[str, Any]:
@@ -104,6 +105,7 @@ def _fields(result: "RankResult") -> dict[str, Any]:
     items = result.items.astype(object)
     fields = {
         "answer": str(result),
+        "kind": "estimate",
         "ceiling_bits": result.ceiling_bits,
         "capacity_bits": result.capacity_bits,
         "capacity_standard_error": result.curve.standard_error,
@@ -131,7 +133,7 @@ def _lines(result: "RankResult", top: int) -> Iterator[str]:
     yield str(result)
     yield f"{result.tier_sentence} {result.capacity_sentence} These are estimates, not guarantees."
     yield result.scope
-    board, leagues = result.within_leagues, "league" in result.items
+    board, leagues = result.within_leagues.drop(columns=[] if result.has_tiers else "tier"), "league" in result.items
     shown = board.head(top).astype(object).fillna("")
     headings = {"name": "Item", "league": "League", "rank": "Rank", "interval": "95% interval", "tier": "Tier"}
     headings |= {"observations": "Observations", "rank_first": "First table", "rank_second": "Second table", "flag": ""}

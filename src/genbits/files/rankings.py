@@ -9,9 +9,9 @@ import pandas as pd
 from genbits.cells import name_key
 from genbits.files.csv_text import csv_text
 from genbits.files.tables import Location, Table, TableOptions, read_table
-from genbits.spaces.orders.columns import ITEM_WORDS
 from genbits.spaces.orders.pairwise import OUTCOMES, SIDES
 from genbits.spaces.orders.result import RankResult
+from genbits.spaces.orders.vocabulary import ITEM_WORDS
 
 
 def read_results(path: Location, options: TableOptions, group: str | None, named: Iterable[str | None]) -> Table:

@@ -17,7 +17,7 @@ MOST_MATRIX_ITEMS = 40
 
 def rank_page(result: RankResult, colours: Mapping[str, str]) -> dict[str, Any]:
     board = result.within_leagues.astype(object)
-    board = board.where(board.notna(), None)
+    board = board.where(board.notna(), None).assign(**({} if result.has_tiers else {"tier": None}))
     leagues = [league for _, league in board.groupby("league")] if "league" in board else [board]
     with styled():
         curve = None if result.curve is None else _curve(result.curve, result.ceiling_bits)

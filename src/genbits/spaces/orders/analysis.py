@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 
 from genbits.agreement.halves import Positions, deal
 from genbits.cells import DateOrder
-from genbits.errors import InputError, require_choice, require_count
+from genbits.errors import InputError, require_choice, require_count, require_jobs, require_seed
 from genbits.progress import Progress, silent
 from genbits.spaces.orders.capacity import order_curve, pair_costs
 from genbits.spaces.orders.leaderboard import Evidence, leaderboard, point_ranks
@@ -31,6 +31,9 @@ def rank(
     right: str | None = None,
     winner: str | None = None,
     scores: Sequence[str] | None = None,
+    item: str | None = None,
+    voter: str | None = None,
+    value: str | None = None,
     count: str | None = None,
     best: str | None = None,
     unranked: str | None = None,
@@ -54,6 +57,8 @@ def rank(
             their capacity is the bits on which they agree.
         input: "comparisons", "ballots" or "scores", where the columns do not show it.
         left, right, winner, scores: The columns of a comparison's two sides, and of its verdict or its two scores.
+        item, voter, value: The columns of a long table: what is ranked, who or what scored it (a judge, a prompt or
+            a seed), and the score.
         count: A column that says how often each row occurred.
         best: "high" or "low": which numbers are best.
         unranked: Whether items that a ballot leaves out come "last", or were "unseen".
@@ -65,24 +70,25 @@ def rank(
         capacity: False gives only the leaderboard, which is far quicker.
         deals: How many times one table is dealt into halves. By default 8, and fewer past 200 items.
         seed: Fixes the deals and the posterior's draws.
-        jobs: Threads; by default up to 4.
+        jobs: Threads; by default up to 4, and with -1 one a core.
     """
-    for name, value, choices in (
+    for name, given, choices in (
         ("input", input, KINDS),
         ("best", best, ("high", "low")),
         ("unranked", unranked, ("last", "unseen")),
         ("date_order", date_order, ("day-first", "month-first")),
     ):
-        if value is not None:
-            require_choice(name, value, choices)
-    require_count("The seed", seed, high=2**32 - 1)
-    for name, number in (("deals", deals), ("jobs", jobs)):
-        require_count(name, 1 if number is None else number, low=1, high=100)
+        if given is not None:
+            require_choice(name, given, choices)
+    require_seed(seed)
+    require_jobs(jobs)
+    require_count("deals", 1 if deals is None else deals, low=1, high=100)
     if scores is not None and (isinstance(scores, str) or len(scores) != 2):
         raise InputError("--scores takes two columns: the left side's score and the right side's.")
     layout = Layout(
-        input, left, right, winner, scores, count, best, unranked, advantage, neutral, date, since, until, date_order
-    )
+        input, left, right, winner, scores, item, voter, value, count, best, unranked,
+        advantage, neutral, date, since, until, date_order,
+    )  # fmt: skip
     progress("Ranking", 0, 1)
     reading = read([first] if second is None else [first, second], layout, groups)
     evidence, (drawing, dealing) = reading.evidence, np.random.default_rng(seed).spawn(2)
@@ -99,7 +105,8 @@ def rank(
             progress("Fitting the halves", done, len(halves))
             costs.append(pair_costs(evidence.margins_from(half)[np.ix_(reading.shared, reading.shared)]))
         pairs = list(zip(costs[::2], costs[1::2], strict=True))
-        curve = order_curve(pairs, dealing, jobs or min(os.cpu_count() or 1, 4), progress)
+        cores = os.cpu_count() or 1
+        curve = order_curve(pairs, dealing, cores if jobs == -1 else jobs or min(cores, 4), progress)
     candidates = likely_groups(reading)
     return RankResult(
         items=table.reset_index(drop=True),

@@ -8,17 +8,19 @@ import pandas as pd
 
 from genbits.agreement.curve import Floats
 from genbits.agreement.halves import Positions
-from genbits.cells import is_blank, is_empty
+from genbits.cells import is_blank
 from genbits.errors import InputError
-from genbits.groups import group_codes
 from genbits.spaces.orders import columns
 from genbits.spaces.orders.comparisons import Comparisons
-from genbits.spaces.orders.sheet import Sheet, refuse_first, require_comparisons
-from genbits.wording import counted, quoted
+from genbits.spaces.orders.long_table import LongColumns, long_columns, read_long
+from genbits.spaces.orders.sheet import Sheet, require_comparisons
+from genbits.spaces.orders.vocabulary import COUNT_WORDS, is_trait, names_rows, words
+from genbits.wording import counted, listed, quoted
 
 _COUNTS = ("count", "voters", "ballots", "frequency")
 _NO_CHOICE = frozenset(["", "-", "na", "n/a", "nan", "skipped", "undervote", "overvote"])
 _FEW_INCOMPLETE = 0.1
+_LONGEST_SCALE = 100
 
 
 @dataclass(frozen=True)
@@ -37,9 +39,13 @@ class _Marks:
 
 
 def read_ballots(sheet: Sheet, groups: Positions | None, first_unit: int) -> Comparisons:
-    times = sheet.repeats(_COUNTS)
-    if long := columns.voter_item_value(sheet):
-        marks = _from_long(sheet, *long)
+    long = long_columns(sheet)
+    # In a long table, a column of counts may as well be the size of a test.
+    times = sheet.repeats(() if long else _COUNTS)
+    if sheet.layout.voter and not long:
+        sheet.take(sheet.layout.voter, "voter")
+    if long:
+        marks = _from_long(sheet, long, groups)
     elif columns.written_orders(sheet) or columns.place_columns(sheet) or len(columns.numeric_columns(sheet)) < 2:
         marks = _from_lists(sheet)
     else:
@@ -101,10 +107,9 @@ def _with_unranked(sheet: Sheet, marks: _Marks) -> _Marks:
 
 def _from_numbers(sheet: Sheet) -> _Marks:
     """A column for each item, with its rank or its rating."""
-    numeric = columns.numeric_columns(sheet)
+    numeric, ranked = _item_columns(sheet)
     names, items = sheet.items(pd.Series(numeric, dtype=object))
     values = np.column_stack([sheet.numbers(name, "item") for name in numeric])
-    ranked = columns.are_ranks(values)
     if sheet.layout.best is None and all(re.fullmatch(r"(column )?\d+", name) for name in numeric):
         raise InputError(
             "The columns have no names, so their numbers could be ranks or items. If a column is an item, pass "
@@ -113,23 +118,51 @@ def _from_numbers(sheet: Sheet) -> _Marks:
     if sheet.layout.best is None and not ranked:
         raise InputError("The numbers are not ranks from 1, so say which are best: --best high or --best low.")
     voters, column = np.nonzero(~np.isnan(values))
-    places = _places(sheet, values[voters, column], sheet.layout.best or "low")
+    best = sheet.layout.best or "low"
+    sheet.direction, places = f"{best} numbers are best", values[voters, column] * (1 if best == "low" else -1)
     return _Marks(names, voters, items[column], places, np.arange(len(values)), ranked)
 
 
-def _from_long(sheet: Sheet, voter: str, item: str, value: str) -> _Marks:
-    who, what, values = sheet.take(voter, "voter"), sheet.take(item, "item"), sheet.numbers(value, "score")
-    for cells in (who, what):
-        refuse_first(cells, is_empty(cells), "is no name. Fill it in, or remove the row")
-    voters, (names, items), given = group_codes(who, len(who)), sheet.items(what), ~np.isnan(values)
-    sheet.leave_out(~given, "with no score")
-    places = _places(sheet, values[given], sheet.layout.best or columns.best_end([value], like_ranks=True))
-    return _Marks(names, voters[given], items[given], places, np.unique(voters, return_index=True)[1], False)
+def _item_columns(sheet: Sheet) -> tuple[list[str], bool]:
+    """The columns of numbers that are not about the voter, as an age is; and whether they hold ranks."""
+    numeric, ranks = columns.numeric_columns(sheet), columns.rank_columns(sheet)
+    items = ranks or [name for name in numeric if not is_trait(name)]
+    if len(items) < 2:
+        raise InputError(f"Fewer than two of {listed(numeric)} are items. Give a column for each item.")
+    others, odd = [name for name in numeric if name not in items], [] if ranks else _off_scale(sheet, items)
+    if counts := [name for name in (*others, *odd) if {*words(name)} & COUNT_WORDS]:
+        raise InputError(
+            f"If {quoted(counts[0])} says how many cast each ballot, pass it as --count. If not, --drop it."
+        )
+    if odd and not sheet.layout.input:
+        raise InputError(
+            f"The numbers in {listed(odd)} are far off the scale of the other columns. --drop any column that is no "
+            "item, or pass --input ballots if all are items."
+        )
+    if odd:
+        sheet.notes.append(
+            f"Ranked as items, though far off the others' scale: {listed(odd)}. --drop any that is none."
+        )
+    if others:
+        reason = "the other columns hold whole rankings" if ranks else "their names describe the voter"
+        sheet.notes.append(f"Not items, since {reason}: {listed(others)}.")
+    return items, bool(ranks)
 
 
-def _places(sheet: Sheet, values: Floats, best: str) -> Floats:
-    sheet.direction = f"{best} numbers are best"
-    return values if best == "low" else -values
+def _off_scale(sheet: Sheet, names: list[str]) -> list[str]:
+    """Where most columns hold ratings on one short scale, those that mostly lie far from it."""
+    lows, middles, highs = np.transpose([np.nanquantile(sheet.parsed(name), [0, 0.5, 1]) for name in names])
+    low, high = np.quantile([lows, highs], 0.5, axis=1, method="lower")
+    if low % 0.5 or high % 0.5 or high > _LONGEST_SCALE:
+        return []
+    reach = max(high - low, high, 5)
+    return [name for name, middle in zip(names, middles, strict=True) if not low - reach <= middle <= high + reach]
+
+
+def _from_long(sheet: Sheet, long: LongColumns, groups: Positions | None) -> _Marks:
+    found = read_long(sheet, long, groups)
+    rows = found.rows[np.unique(found.voters, return_index=True)[1]]
+    return _Marks(found.names, found.voters, found.items, -found.sign * found.values, rows, False)
 
 
 def _from_lists(sheet: Sheet) -> _Marks:
@@ -142,7 +175,7 @@ def _from_lists(sheet: Sheet) -> _Marks:
         levels = frame[written].astype(object).fillna("").map(str).str.split(">").explode()
         cells = levels.set_axis([levels.index, levels.groupby(level=0).cumcount()]).str.split("=").explode()
     else:
-        listing = columns.place_columns(sheet) or [name for name in sheet.free if not columns.names_rows(name)]
+        listing = columns.place_columns(sheet) or [n for n in sheet.free if not names_rows(n) and not is_trait(n)]
         sheet.roles |= dict.fromkeys(listing, "place")
         cells = frame[listing].astype(object).set_axis(range(len(listing)), axis=1).stack()
     cells = cells[~is_blank(cells, _NO_CHOICE)]

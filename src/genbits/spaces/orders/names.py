@@ -1,13 +1,12 @@
-"""Which cells name the same item, and what a column's name says."""
+"""Which cells name the same item."""
 
-import re
 from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
 
 from genbits.agreement.halves import Positions
-from genbits.cells import as_text, case_clash, code_key, tidy
+from genbits.cells import as_text, case_clash, code_key
 from genbits.errors import InputError
 from genbits.spaces.orders.space import MOST_ITEMS
 from genbits.wording import quoted
@@ -47,8 +46,3 @@ def united(first: Sequence[str], second: Sequence[str]) -> tuple[list[str], Posi
 def require_items(count: int) -> None:
     if count > MOST_ITEMS:
         raise InputError(f"There are more than {MOST_ITEMS:,} items. Leave out the rarest, or check the columns.")
-
-
-def words(name: object) -> list[str]:
-    """'homeTeam_1' has the words home, team and 1."""
-    return re.findall(r"[^\W\d_]+|\d+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", tidy(name)).casefold())

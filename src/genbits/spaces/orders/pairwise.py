@@ -1,23 +1,24 @@
 """Reads a table with a row for each comparison."""
 
 import re
-from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
 
 from genbits.agreement.curve import Floats
 from genbits.agreement.halves import Positions
-from genbits.cells import as_text, convert, is_blank, is_number, key, name_key
+from genbits.cells import is_number, name_key
 from genbits.errors import InputError
-from genbits.spaces.orders.columns import best_end
 from genbits.spaces.orders.comparisons import Comparisons
-from genbits.spaces.orders.names import item_codes, words
+from genbits.spaces.orders.direction import best_end
 from genbits.spaces.orders.sheet import Sheet, refuse_first
+from genbits.spaces.orders.verdicts import read_verdicts
+from genbits.spaces.orders.vocabulary import words
 from genbits.wording import listed, quoted
 
 _ENDS = (("left", "right"), ("home", "away"), ("a", "b"), ("1", "2"), ("x", "y"), ("winner", "loser"))
 _NOUNS = ("", "model", "team", "player", "item", "name", "system", "option")
+_OPPONENTS = ("opponent", "opp", "opposition", "versus", "vs")
 SIDES = (
     *dict.fromkeys(
         pair
@@ -29,12 +30,11 @@ SIDES = (
     ("home", "visitor"),
     ("chosen", "rejected"),
     ("first", "second"),
+    *((noun, other) for noun in (*_NOUNS[1:], "club", "agent") for other in _OPPONENTS),
 )
 """The usual names of the two sides' columns, the likeliest first."""
-OUTCOMES = ("winner", "result", "outcome", "verdict", "preference", "ftr")
+OUTCOMES = ("winner", "result", "outcome", "verdict", "preference", "ftr", "wl", "w/l", "wld", "w/l/d", "w/d/l")
 _DECIDED = ("winner", "chosen")
-_TIES = r"(tied?|drawn?|equal|both|neither|same|=|1/2-1/2|1\u20442-1\u20442)[\W_]*((both)?[\W_]*(bad|good)\)?)?"
-_CHESS_WINS = {"white": "1-0", "black": "0-1"}
 _SCORE_WORDS = {"score", "scores", "goals", "points", "pts", "runs", "winner", "wins"}
 _NEUTRAL = ("neutral", "neutralground", "neutralsite", "neutralvenue", "isneutral")
 
@@ -69,6 +69,9 @@ def read_comparisons(sheet: Sheet, groups: Positions | None, first_unit: int) ->
         refuse_first(cells, played & (items < 0), "names no item. Fill it in, or remove the row")
     sheet.leave_out(~played, "with no result")
     sheet.leave_out(played & (ours == theirs), "in which an item meets itself")
+    if {*words(right.name)} & {*_OPPONENTS}:
+        sheet.leave_out(twice := _mirrored(ours, theirs, outcomes), "with a game that its other side lists too")
+        played &= ~twice
     times = sheet.repeats(("count", "frequency")) * (played & (ours != theirs))
     rows = sheet.rows = np.repeat(np.arange(len(left)), times)
     if not len(rows):
@@ -97,7 +100,7 @@ def _outcomes(sheet: Sheet, sides: tuple[str, str], names: list[str], ours: Posi
             f"{quoted(sides[0])} names the winner, but {quoted(winner)} may too. If it does not, --drop it. "
             "If it does, pass it as --winner."
         )
-    return _verdicts(sheet.take(winner, "winner"), sides, names, ours, theirs)
+    return read_verdicts(sheet, winner, sides, names, ours, theirs)
 
 
 def _by_scores(sheet: Sheet, sides: tuple[str, str]) -> Floats:
@@ -114,34 +117,14 @@ def _by_scores(sheet: Sheet, sides: tuple[str, str]) -> Floats:
     return (1 + np.sign(lead)) / 2
 
 
-def _verdicts(cells: pd.Series, sides: Sequence[str], names: list[str], ours: Positions, theirs: Positions) -> Floats:
-    """A column names either the winning items or the winning sides. One way must explain every row."""
-    _, codes = item_codes(pd.concat([pd.Series(names, dtype=object), cells.astype(object)]))
-    known, named = codes[: len(names)], codes[len(names) :]
-    by_name = np.select([named < 0, named == known[ours], named == known[theirs]], [np.nan, 1, 0], np.nan)
-    meanings = _side_words(*sides)
-    by_side = convert(cells, lambda cell: meanings.get(name_key(key(cell)), np.nan), np.nan, float)
-    tied = convert(cells, lambda cell: bool(re.fullmatch(_TIES, key(as_text(cell)))), False, bool)
-    undecided = is_blank(cells) | (cells == "*").to_numpy(bool, na_value=False)
-    readings = [np.where(np.isnan(reading) & tied, 0.5, reading) for reading in (by_name, by_side)]
-    unread = [np.isnan(reading) & ~undecided for reading in readings]
-    if not np.any(unread) and not np.array_equal(readings[0], readings[1], equal_nan=True):
-        raise InputError(f"Column {quoted(cells.name)} could name the items or the sides. Write left and right in it.")
-    way = int(unread[1].sum() < unread[0].sum())
-    remedy = "Write left, right or tie throughout, or the winners' names"
-    refuse_first(cells, unread[way], f"does not say which of {quoted(sides[0])} and {quoted(sides[1])} won. {remedy}")
-    return readings[way]
-
-
-def _side_words(left: str, right: str) -> dict[str, float]:
-    """What each verdict means. 1 is the left side in some files and the right in others, so only a name can say."""
-    meanings = {"left": 1.0, "right": 0.0}
-    for own, other, outcome in ((left, right, 1.0), (right, left, 0.0)):
-        telling = [word for word in words(own) if word not in words(other)]
-        telling += [word[0] for word in telling if word in ("home", "away", "left", "right")]
-        telling += [_CHESS_WINS[word] for word in telling if word in _CHESS_WINS]
-        meanings |= {word + ending: outcome for word in (name_key(own), *telling) for ending in ("", "win", "wins")}
-    return meanings | ({"d": 0.5} if {"h", "a"} <= meanings.keys() else {})
+def _mirrored(ours: Positions, theirs: Positions, outcomes: Floats) -> np.ndarray:
+    """In a log that has each game once for each side, the second of the two rows."""
+    turned = ours > theirs
+    games = pd.DataFrame(np.sort([ours, theirs], 0).T).assign(outcome=np.where(turned, 1 - outcomes, outcomes))
+    nth = games.groupby([0, 1, "outcome", turned]).cumcount()
+    second = (games.assign(nth=nth).duplicated() & nth.notna()).to_numpy()
+    from_both_sides = pd.Series(turned).groupby([games[0], games[1]]).transform("nunique").to_numpy() > 1
+    return second & (2 * second.sum() >= 0.9 * (from_both_sides & ~np.isnan(outcomes)).sum())
 
 
 def _is_decided(left: str, right: str) -> bool:

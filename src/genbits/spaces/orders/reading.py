@@ -15,18 +15,19 @@ from genbits.cells import is_empty, with_text_names
 from genbits.errors import InputError
 from genbits.groups import group_codes
 from genbits.spaces.orders.ballots import read_ballots
-from genbits.spaces.orders.columns import row_kind
 from genbits.spaces.orders.comparisons import Comparisons
+from genbits.spaces.orders.kinds import row_kind
 from genbits.spaces.orders.leaderboard import Evidence
 from genbits.spaces.orders.names import united
-from genbits.spaces.orders.pairwise import read_comparisons, side_columns
+from genbits.spaces.orders.pairwise import read_comparisons
 from genbits.spaces.orders.score_table import read_scores
-from genbits.spaces.orders.sheet import Layout, Sheet, refuse_first
+from genbits.spaces.orders.sheet import Layout, Sheet, refuse_first, require_comparisons
 
 KINDS = ("comparisons", "ballots", "scores")
 _ONLY_FOR = {
-    "comparisons": ("left", "right", "winner", "scores", "advantage", "neutral"),
-    "ballots": ("unranked",),
+    ("comparisons",): ("left", "right", "winner", "scores", "advantage", "neutral"),
+    ("ballots",): ("unranked",),
+    ("ballots", "scores"): ("item", "voter", "value"),
 }
 
 
@@ -63,7 +64,7 @@ def read(tables: Sequence[Any], layout: Layout, groups: str | ArrayLike | None) 
             if groups is not None:
                 columns.append(sheet.take(groups, "group"))
                 refuse_first(columns[-1], is_empty(columns[-1]), "names no group. Fill it in, or remove the row")
-            kinds.append(layout.input or ("comparisons" if side_columns(sheet) else row_kind(sheet)))
+            kinds.append(layout.input or row_kind(sheet))
     _refuse_misplaced(layout, kinds, groups)
     codes: list[Any] = [None, None]
     if columns:
@@ -75,6 +76,7 @@ def read(tables: Sequence[Any], layout: Layout, groups: str | ArrayLike | None) 
             reader = read_ballots if kind == "ballots" else read_comparisons
             first_unit = int(found[0].units.max()) + 1 if found else 0
             found.append(read_scores(sheet) if kind == "scores" else reader(sheet, codes[number], first_unit))
+    require_comparisons(sum(len(one.units) for one in found))
     evidence = found[0] if len(found) == 1 else found[0].joined(found[1])
     if len(found) > 1 and sheets[0].frame.equals(sheets[1].frame):
         sheets[1].notes.append("The two tables are the same, so their agreement says nothing about fresh data.")
@@ -117,14 +119,15 @@ def _naming(number: int, tables: int) -> Iterator[None]:
 def _refuse_misplaced(layout: Layout, kinds: list[str], groups: object) -> None:
     if "scores" in kinds and len(set(kinds)) > 1:
         raise InputError("One table has a row for each item, and the other does not. Give two of a kind.")
-    for kind, options in _ONLY_FOR.items():
+    for fitting, options in _ONLY_FOR.items():
         for option in options:
-            if getattr(layout, option) and kind not in kinds:
-                raise InputError(f"--{option} is for {kind}, but these are {kinds[0]}. Leave it out, or pass --input.")
-    if "scores" in kinds and (groups is not None or layout.count):
-        raise InputError(
-            "With a row for each item, the columns are the independent units. Leave out --group and --count."
-        )
+            if getattr(layout, option) and not {*fitting} & {*kinds}:
+                raise InputError(
+                    f"--{option} is for {' and '.join(fitting)}, but these are {kinds[0]}. "
+                    "Leave it out, or pass --input."
+                )
+    if "scores" in kinds and groups is not None:
+        raise InputError("These are scores, whose columns or repeats are the independent units. Leave out --group.")
 
 
 def _require_repeats(reading: Reading) -> None:

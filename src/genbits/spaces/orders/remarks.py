@@ -5,11 +5,10 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
-from genbits.spaces.orders.columns import VOTER_WORDS
 from genbits.spaces.orders.comparisons import Comparisons
-from genbits.spaces.orders.names import words
 from genbits.spaces.orders.reading import Reading
 from genbits.spaces.orders.scores import Scores
+from genbits.spaces.orders.vocabulary import VOTER_WORDS, words
 from genbits.wording import counted, listed, quoted
 
 _GROUP_WORDS = VOTER_WORDS | {"group", "session", "subject", "id"}
@@ -24,7 +23,12 @@ def likely_groups(reading: Reading) -> dict[str, tuple[int, float]]:
     evidence, sheets, found = reading.evidence, reading.sheets, {}
     if not isinstance(evidence, Comparisons) or reading.group is not None:
         return {}
-    candidates = [name for name in sheets[0].free if all(name in sheet.free for sheet in sheets)]
+    # Where two columns make up a ballot, such as the judge and the prompt, either may be a group.
+    candidates = [
+        name
+        for name in sheets[0].frame
+        if all(name in sheet.frame and sheet.roles.get(name, "voter") == "voter" for sheet in sheets)
+    ]
     candidates.sort(key=lambda name: not _GROUP_WORDS & set(words(name)))
     for name in candidates[:_MOST_CANDIDATES]:
         cells = pd.concat([sheet.frame[name].iloc[sheet.rows] for sheet in sheets])

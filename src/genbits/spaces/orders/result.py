@@ -9,6 +9,7 @@ import pandas as pd
 from genbits.agreement.curve import CapacityCurve
 from genbits.logspace import LN2
 from genbits.spaces.orders.comparisons import Comparisons
+from genbits.spaces.orders.leaderboard import CLEARLY
 from genbits.spaces.orders.reading import Reading
 from genbits.wording import counted, quoted
 
@@ -62,7 +63,9 @@ class RankResult:
     @property
     def unit(self) -> str:
         """What is taken to be independent."""
-        return _UNITS[self.kind] if self._reading.group is None else f"{quoted(self._reading.group)} group"
+        if self._reading.group is not None:
+            return f"{quoted(self._reading.group)} group"
+        return self._reading.sheets[0].unit or _UNITS[self.kind]
 
     @property
     def within_leagues(self) -> pd.DataFrame:
@@ -106,15 +109,25 @@ class RankResult:
         whole = f"the order's {self.ceiling_bits:,.1f} bits"
         if len(self._reading.sheets) > 1:
             return f"The two tables agree on {self.capacity_bits:,.1f} of {whole}."
-        between = "the two columns" if len(self._reading.evidence.units) == 2 and self.kind == "scores" else ""
+        between = "the two columns" if len(self._reading.evidence.units) == 2 and self.unit == "column" else ""
         return f"Of {whole}, about {self.capacity_bits:,.1f} repeat between {between or 'two halves of the data'}."
 
     @property
+    def has_tiers(self) -> bool:
+        return bool((self.items["tier"] > 1).any())
+
+    @property
     def tier_sentence(self) -> str:
-        tiers = self.items["tier"].max()
-        if pd.isna(tiers) or tiers == 1:
-            return "The data tell no tiers apart."
-        return f"The data tell {tiers:,} tiers apart."
+        if self.has_tiers:
+            return f"The data tell {self.items['tier'].max():,} tiers apart."
+        above = self.above.to_numpy()
+        clear, pairs = int((above >= CLEARLY).sum()), int(np.isfinite(above).sum() - len(above)) // 2
+        if not clear:
+            return "No item is clearly above another, so there are no tiers."
+        reason = "neighbouring places overlap all the way down"
+        if (~self.items["provisional"]).sum() < len(above) / 2:
+            reason = "most items are still provisional"
+        return f"The order is clear for {clear:,} of {counted(pairs, 'pair')}, but {reason}, so there are no tiers."
 
     @property
     def scope(self) -> str:

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import compress
 from typing import Self
 
 import numpy as np
@@ -12,25 +13,50 @@ from genbits.errors import InputError
 from genbits.spaces.orders.names import united
 from genbits.spaces.orders.posterior import ScorePosterior, margins
 
+MOST_SCORES = 10_000_000
+
 
 @dataclass(frozen=True, eq=False)
 class Scores:
     """A row for each item and a column for each measurement: its score, the column's own offset, and noise.
 
     High values are best: `sign` times the numbers as given. NaN is missing. Noise is taken to be alike for all items.
+
+    Attributes:
+        paired: Whether a column's scores belong together, as those of one test do. If not, it has no offset.
+        inflation: How much the noise's variance exceeds what independent scores would give.
     """
 
     names: list[str]
     values: Floats
     sign: int
+    paired: bool = True
+    inflation: float = 1.0
 
     fewest_units = 2
+
+    @classmethod
+    def unpaired(cls, names: list[str], items: Positions, values: Floats, sign: int) -> Self:
+        """From each score's item, and its value as given."""
+        counts = np.bincount(items, minlength=len(names))
+        if np.count_nonzero(counts) * counts.max() > MOST_SCORES:
+            raise InputError(
+                f"The items times the most scores of any one make more than {MOST_SCORES:,}. "
+                "Keep a random part of the commonest items' rows."
+            )
+        # Each item's scores take a fixed random order, so that the file's order changes no half.
+        order = np.lexsort((values, items))
+        order = order[np.lexsort((np.random.default_rng(0).random(len(order)), items[order]))]
+        table = np.full((np.count_nonzero(counts), counts.max()), np.nan)
+        table[np.arange(counts.max()) < counts[counts > 0, None]] = sign * values[order]
+        return cls(list(compress(names, counts)), table, sign, paired=False)
 
     def joined(self, other: Self) -> Self:
         names, own, theirs = united(self.names, other.names)
         values = np.full((len(names), len(self.units) + len(other.units)), np.nan)
         values[own, : len(self.units)], values[theirs, len(self.units) :] = self.values, other.values
-        return type(self)(names, values, max(self.sign, other.sign))
+        paired, inflation = self.paired and other.paired, max(self.inflation, other.inflation)
+        return type(self)(names, values, max(self.sign, other.sign), paired, inflation)
 
     @property
     def units(self) -> Positions:
@@ -51,6 +77,8 @@ class Scores:
     @property
     def rescaled(self) -> bool:
         """Whether the columns' spreads differ so much that they must be in different units."""
+        if not self.paired:
+            return False
         spreads = self._complete.std(0)
         by_chance = 1 + 10 / np.sqrt(len(self._complete))
         return bool(0 < max(by_chance, 1.5) * spreads.min() < spreads.max())
@@ -84,16 +112,18 @@ class Scores:
     @cached_property
     def _aligned(self) -> Floats:
         """Without the columns' offsets, so that missing a hard test is no gain."""
+        if not self.paired:
+            return self.values
         centred = self.values - self._complete.mean(0)
         return centred / self._complete.std(0) if self.rescaled else centred + self._complete.mean()
 
     @property
     def _freedom(self) -> int:
-        return int((self.counts - 1).sum() - (len(self.units) - 1))
+        return int((self.counts - 1).sum() - self.paired * (len(self.units) - 1))
 
     @cached_property
     def _noise(self) -> float:
         """The variance of one measurement: at least that of rounding, since coarse columns can agree by chance."""
-        variance = np.nansum((self._aligned - self.scores[:, None]) ** 2) / self._freedom
+        variance = self.inflation * np.nansum((self._aligned - self.scores[:, None]) ** 2) / self._freedom
         steps = np.diff(np.sort(self._aligned, axis=0), axis=0)
         return float(max(variance, (steps[steps > 0].min() if (steps > 0).any() else 1) ** 2 / 12))

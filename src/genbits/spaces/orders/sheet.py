@@ -40,6 +40,9 @@ class Layout:
     right: str | None = None
     winner: str | None = None
     scores: Sequence[str] | None = None
+    item: str | None = None
+    voter: str | None = None
+    value: str | None = None
     count: str | None = None
     best: str | None = None
     unranked: str | None = None
@@ -53,7 +56,10 @@ class Layout:
 
 @dataclass
 class Sheet:
-    """`rows` are the positions in `frame` behind each comparison. `direction` says which way the numbers point."""
+    """`rows` are the positions in `frame` behind each comparison. `direction` says which way the numbers point.
+
+    `unit` names what is independent, where the kind of table does not say.
+    """
 
     frame: pd.DataFrame
     layout: Layout
@@ -61,14 +67,19 @@ class Sheet:
     notes: list[str] = field(default_factory=list)
     rows: Positions = field(default_factory=lambda: np.zeros(0, np.intp))
     direction: str = ""
+    unit: str = ""
+    _parsed: dict[str, Floats] = field(default_factory=dict)
 
     @property
     def free(self) -> list[str]:
         """The columns that have no role yet."""
         return [name for name in self.frame.columns if name not in self.roles]
 
+    def find(self, name: str, option: str) -> str:
+        return name if name in self.frame else Names(self.frame.columns).find(name, f"given as --{option}")
+
     def take(self, name: str, role: str, option: str = "") -> pd.Series:
-        name = Names(self.frame.columns).find(name, f"given as --{option or role}")
+        name = self.find(name, option or role)
         if self.roles.setdefault(name, role) != role:
             raise InputError(f"Column {quoted(name)} cannot be both {self.roles[name]} and {role}. Name two columns.")
         return self.frame[name]
@@ -80,10 +91,18 @@ class Sheet:
             raise InputError(f"Any of {listed(found)} could be meant. Choose with --{option}, or --drop the others.")
         return found[0] if found else None
 
+    def parsed(self, name: str) -> Floats:
+        """NaN where a cell is no number."""
+        if name not in self._parsed:
+            cells = self.frame[name]
+            typed = cells if cells.dtype.kind in "biuf" else with_numbers(cells.to_frame())[0].iloc[:, 0]
+            self._parsed[name] = to_numbers(typed)
+        return self._parsed[name]
+
     def numbers(self, name: str, role: str, option: str = "") -> Floats:
         """NaN where a cell is empty."""
         cells = self.take(name, role, option)
-        values = numbers_in(cells)
+        values = self.parsed(str(cells.name))
         refuse_first(cells, ~np.isfinite(values) & ~is_blank(cells), "is no finite number. Correct or empty that cell")
         return values
 
@@ -136,16 +155,12 @@ class Sheet:
             span = " to ".join(str(np.datetime64(int(day), "D")) for day in (days.min(), days.max()))
             raise InputError(f"No row is within the dates asked for. Choose --since and --until from {span}.")
         self.notes.append(f"Kept the {int(kept.sum()):,} of {counted(len(kept), 'row')} within the dates.")
-        self.frame = self.frame[kept]
+        self.frame, self._parsed = self.frame[kept], {}
 
 
 def require_comparisons(count: float) -> None:
     if count > MOST_COMPARISONS:
         raise InputError(f"The rows make more than {MOST_COMPARISONS:,} comparisons. Use a random part of them.")
-
-
-def numbers_in(cells: pd.Series) -> Floats:
-    return to_numbers(with_numbers(cells.to_frame())[0].iloc[:, 0])
 
 
 def refuse_first(cells: pd.Series, bad: np.ndarray, complaint: str) -> None:
