@@ -74,8 +74,7 @@ class CentrePrior(Prior):
         """
         labels = class_indices(labels, self.classes)
         costs = self._cost(widened(mean)[:, None], variance(std)[:, None], *self._of_class(labels), lossy=False)
-        costs = costs.masked_fill(self._unseeded(labels), math.inf)
-        return math.log(self.centres) - torch.logsumexp(-costs, 1)
+        return math.log(self.centres) - torch.logsumexp(-self._barring_unseeded(costs, labels), 1)
 
     def update(self, mean: Tensor, std: Tensor, labels: Tensor | None) -> None:
         self._move_together(mean, std, labels)
@@ -100,6 +99,7 @@ class CentrePrior(Prior):
         slots = labels * self.centres + chosen
         totals = GroupTotals(slots, self.classes * self.centres)
         count = totals.of(weight)
+        divisor = count.clamp(min=1)
         old_mean, old_var = self._at(slots)
         taken = self.rows_taken.view(-1, 1).index_select(0, slots)
         share = (self.step * count).clamp(max=1)
@@ -108,22 +108,22 @@ class CentrePrior(Prior):
             share = torch.maximum(share, count / (taken + count).clamp(min=1))
 
         def batch_average(values: Tensor) -> Tensor:
-            return totals.of(weight * values) / count.clamp(min=1)
+            return totals.of(weight * values).div_(divisor)
 
         new_mean = old_mean.lerp(batch_average(mean), share)
         if not (self.lossy or self.published):
             # One row shows no spread, so a new centre borrows the batch's until more rows come.
-            borrowed = _spread(mean, weight) * (taken == 0) / count.clamp(min=1)
+            borrowed = _spread(mean, weight) * (taken == 0) / divisor
             old_var = old_var + (old_mean - new_mean).square()
             var = var + (mean - new_mean).square() + borrowed
         new_var = old_var.lerp(batch_average(var), share).clamp(min=SMALLEST_STD**2)
 
         # Rows of one centre write the same values, so repeated indices do no harm.
-        self.means[labels, chosen] = new_mean
-        self.variances[labels, chosen] = new_var
-        self.rows_taken[labels, chosen] = (taken + count)[:, 0]
-        self.rows_idle.index_add_(0, labels, weight.expand(-1, self.centres))
-        self.rows_idle[labels, chosen] *= count[:, 0] == 0
+        self.means.flatten(0, 1).index_copy_(0, slots, new_mean)
+        self.variances.flatten(0, 1).index_copy_(0, slots, new_var)
+        self.rows_taken.view(-1, 1).index_copy_(0, slots, taken + count)
+        idle = self.rows_idle.index_add_(0, labels, weight.expand(-1, self.centres)).view(-1, 1)
+        idle.scatter_reduce_(0, slots[:, None], 1 - weight, "prod")
         return slots
 
     def _seed(self, cost: Tensor, chosen: Tensor, labels: Tensor, sound: Tensor) -> tuple[Tensor, Tensor]:
@@ -154,12 +154,14 @@ class CentrePrior(Prior):
             distance.div_(variances)
         ratio = torch.div(var[:, None], variances, out=variances)
         costs = distance.add_(ratio).sub_(1).sub_(ratio.log_()).sum(2).mul_(0.5)
-        return costs.masked_fill_(self._unseeded(labels), math.inf).min(1)
+        return self._barring_unseeded(costs, labels).min(1)
 
-    def _unseeded(self, labels: Tensor) -> Tensor:
-        """The centres that each row may not use. In an unseen class, and as published, it may use all."""
-        unused = self.rows_taken.index_select(0, labels) == 0
-        return torch.zeros_like(unused) if self.published else unused & ~unused.all(1, keepdim=True)
+    def _barring_unseeded(self, costs: Tensor, labels: Tensor) -> Tensor:
+        """The costs, made infinite at centres with no rows yet. Those serve only an unseen class, unless published."""
+        taken = self.rows_taken.index_select(0, labels)
+        if self.published or (inspectable(taken) and taken.all()):
+            return costs
+        return costs.masked_fill((taken == 0) & taken.any(1, keepdim=True), math.inf)
 
     def _of_class(self, labels: Tensor) -> tuple[Tensor, Tensor]:
         return self.means.index_select(0, labels), self.variances.index_select(0, labels)
@@ -187,7 +189,7 @@ class GroupTotals:
 def sound_rows(mean: Tensor, std: Tensor) -> tuple[Tensor, Tensor, Tensor]:
     """Means, variances and a column of flags. A row that is NaN, infinite or too large to square is blanked."""
     mean, var = widened(mean), variance(std)
-    sound = (mean.square() + var).sum(1, keepdim=True) < 1e24
+    sound = var.addcmul(mean, mean).sum(1, keepdim=True) < 1e24
     if inspectable(sound) and sound.all():
         return mean, var, sound
     return torch.where(sound, mean, 0), torch.where(sound, var, 1), sound

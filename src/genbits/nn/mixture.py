@@ -1,13 +1,14 @@
 """The Gaussian-mixture prior (GM-MDL) of Sefidgaran, Zaidi and Krasnowski, ICLR 2025."""
 
 import math
+from typing import Any
 
 import torch
 from torch import Tensor
-from torch.nn import functional
 
+from genbits.errors import InputError
 from genbits.nn.centres import CentrePrior, GroupTotals, sound_rows
-from genbits.nn.priors import class_indices, variance, widened
+from genbits.nn.priors import class_indices, inspectable, variance, widened
 
 EPSILON = 0.5
 """The variance that the perturbation adds to both the latent and the component."""
@@ -34,61 +35,76 @@ class MixturePrior(CentrePrior):
         self.register_buffer("weights", torch.full((classes, centres), 1 / centres))
 
     def rate(self, mean: Tensor, std: Tensor, labels: Tensor | None) -> Tensor:
-        labels = class_indices(labels, self.classes)
-        mean, (means, variances) = widened(mean), self._of_class(labels)
-        # |mean - m|^2, expanded about the mean's own value: the backward pass is then one small product.
-        offsets, nudge = mean.detach()[:, None] - means, mean - mean.detach()
-        squares = torch.linalg.vector_norm(offsets, dim=2).square() + _dot(offsets, 2 * nudge)
-        exponents = self._exponents(squares, variance(std), variances)
-        return -torch.logsumexp(self._log_weights(labels) - exponents, 2).mean(0)
+        labels, mean, var = class_indices(labels, self.classes), widened(mean), variance(std)
+        with torch.no_grad():
+            exponents, offsets, ratios = self._exponents(mean, var, *self._of_class(labels))
+            log_weights = self._barring_unseeded(-self.weights.index_select(0, labels).log(), labels).neg()
+            logits = log_weights.log_softmax(1) - exponents
+            g, p = logits.softmax(2)[..., None]
+            # The slopes reuse the arrays at hand, which is much cheaper than autograd.
+            mean_slope = offsets.mul_(p.add(g, alpha=2) / (-4 * self.scale)).sum(1)
+            var_slope = (ratios.mul_(g).sum(1) - 1) / (4 * (var + EPSILON))
+            rates = -logits.logsumexp(2).mean(0)
+        return _WithSlopes.apply(mean, var, rates, mean_slope, var_slope)
 
     @torch.no_grad()
     def _move(self, mean: Tensor, std: Tensor, labels: Tensor) -> Tensor:
         mean, var, sound = sound_rows(mean, std)
-        means, variances = self._of_class(labels)
-        offsets, log_weights = mean[:, None] - means, self._log_weights(labels)
-        exponents = self._exponents(torch.linalg.vector_norm(offsets, dim=2).square(), var, variances)
-        cost, nearest = exponents[0].masked_fill(log_weights.isinf(), math.inf).min(1)
-        nearest, seeding = self._seed(cost, nearest, labels, sound[:, 0])
-        chosen = functional.one_hot(nearest, self.centres).to(mean.dtype) * sound
-        g, p = torch.where(seeding[:, None], chosen, (log_weights - exponents).softmax(2) * sound)
+        (means, variances), weights = self._of_class(labels), self.weights.index_select(0, labels)
+        exponents, offsets, _ = self._exponents(mean, var, means, variances)
+        exponents = self._barring_unseeded(exponents, labels)
+        nearest, seeding = self._seed(*exponents[0].min(1), labels, sound[:, 0])
+        chosen = torch.zeros_like(weights).scatter_(1, nearest[:, None], sound.to(weights.dtype))
+        responsibilities = (weights.log() - exponents).softmax(2) * sound
+        totals, taken = GroupTotals(labels, self.classes), self.rows_taken.index_select(0, labels)
+        if not inspectable(seeding) or seeding.any():
+            fresh = totals.of(chosen * seeding[:, None]) > 0
+            responsibilities = torch.where(seeding[:, None], chosen, responsibilities)
+            taken, weights = taken.masked_fill(fresh, 0), weights.masked_fill(fresh, 1 / self.centres)
 
-        row_weights = torch.stack([(2 * g + p) / 3, g, (g + p) / 2, chosen, chosen * seeding[:, None]])
-        counts = GroupTotals(labels, self.classes).of(row_weights.transpose(0, 1)).transpose(0, 1)
-        mean_count, _, weight_count, chosen_count, founders = counts
-        fresh, class_rows = founders > 0, chosen_count.sum(1, keepdim=True)
-        taken = self.rows_taken.index_select(0, labels).masked_fill(fresh, 0)
+        g, p = responsibilities
+        row_weights = torch.stack([g.lerp(p, 1 / 3), g, g.lerp(p, 1 / 2), chosen], 1)
+        counts = totals.of(row_weights)
+        mean_count, _, weight_count, chosen_count = counts.unbind(1)
+        class_rows = chosen_count.sum(1, keepdim=True)
 
         # A new component averages its first rows evenly, and less than a row moves one by less than a step.
-        steps, count = mean.new_tensor([self.step, VARIANCE_STEP]).view(2, 1, 1), counts[:2].clamp(min=1e-12)
-        shares = torch.maximum(steps * count.clamp(max=1), counts[:2] / (taken + count))
-        mean_pull, variance_pull = (shares * row_weights[:2] / count)[..., None]
-
-        weights = self.weights.index_select(0, labels).masked_fill(fresh, 1 / self.centres)
-        weights = weights.lerp(weight_count / class_rows.clamp(min=1), WEIGHT_STEP * class_rows.clamp(max=1))
+        count, steps = counts[:, :2], mean.new_tensor([[self.step], [VARIANCE_STEP]])
+        reach = torch.maximum(steps / count.clamp(min=1), (taken[:, None] + count).clamp(min=1e-12).reciprocal())
+        mean_pull, variance_pull = (reach * row_weights[:, :2])[..., None].unbind(1)
+        kept = (1 - reach[:, 1] * count[:, 1]).clamp(min=0)
+        weights = weights + (weight_count - class_rows * weights) * (WEIGHT_STEP / class_rows.clamp(min=1))
         weights = weights.clamp(min=SMALLEST_WEIGHT)
-        idle = (self.rows_idle.index_select(0, labels) + class_rows) * (chosen_count == 0)
+        idle = (self.rows_idle.index_select(0, labels) + class_rows) * chosen_count.logical_not()
 
-        self.means.index_add_(0, labels, offsets.mul_(mean_pull))
+        self.means.index_add_(0, labels, offsets.mul_(-mean_pull))
         # Rows of one class write the same values, so repeated indices do no harm.
-        self.variances.index_copy_(0, labels, variances.mul_(1 - shares[1, ..., None]))
+        self.variances.index_copy_(0, labels, variances.mul_(kept[..., None]))
         self.variances.index_add_(0, labels, torch.mul(variance_pull, var[:, None], out=variances))
         self.weights.index_copy_(0, labels, weights / weights.sum(1, keepdim=True))
         self.rows_taken.index_copy_(0, labels, taken + mean_count)
         self.rows_idle.index_copy_(0, labels, idle)
-        return labels * self.centres + nearest
+        return nearest.add(labels, alpha=self.centres)
 
-    def _exponents(self, squared_distances: Tensor, var: Tensor, variances: Tensor) -> Tensor:
-        """K and P, shaped (2, rows, components)."""
-        own, precision = var + EPSILON, (variances + EPSILON).reciprocal_().to(var.dtype)
-        spread = _dot(precision, own) - precision.log().sum(2) - (1 + own.log()).sum(1, keepdim=True)
-        distance = squared_distances / (2 * self.scale)
-        return torch.stack([distance + spread / 2, distance / 2])
-
-    def _log_weights(self, labels: Tensor) -> Tensor:
-        return self.weights.index_select(0, labels).log().masked_fill(self._unseeded(labels), -math.inf).log_softmax(1)
+    def _exponents(self, mean: Tensor, var: Tensor, means: Tensor, variances: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+        """K and P stacked, then m - mean (in place of `means`) and r, for each row and component."""
+        offsets, ratios = means.sub_(mean[:, None]), variances + EPSILON
+        torch.div((var + EPSILON)[:, None], ratios, out=ratios)
+        half_distance = torch.linalg.vector_norm(offsets, dim=2).square() / (4 * self.scale)
+        spread = ratios.log().sub_(ratios).sum(2).add_(var.shape[1]).mul_(-0.5)
+        return torch.stack([spread.add_(half_distance, alpha=2), half_distance]), offsets, ratios
 
 
-def _dot(by_component: Tensor, by_row: Tensor) -> Tensor:
-    with torch.autocast(by_row.device.type, enabled=False):
-        return torch.bmm(by_row[:, None], by_component.transpose(1, 2))[:, 0]
+class _WithSlopes(torch.autograd.Function):
+    """Each row's rate, as a function of its mean and variance whose first derivatives are given."""
+
+    @staticmethod
+    def forward(ctx: Any, mean: Tensor, var: Tensor, rates: Tensor, mean_slope: Tensor, var_slope: Tensor) -> Tensor:
+        ctx.save_for_backward(mean_slope, var_slope)
+        return rates.clone()
+
+    @staticmethod
+    def backward(ctx: Any, gradient: Tensor) -> tuple[Tensor | None, ...]:
+        if torch.is_grad_enabled():
+            raise InputError("The mixture prior has no second derivatives. Leave out create_graph, or use cdvib-lossy.")
+        return *(slope * gradient[:, None] for slope in ctx.saved_tensors), None, None, None

@@ -73,7 +73,7 @@ def class_indices(labels: Tensor | None, classes: int) -> Tensor:
         raise InputError("This prior needs each row's class while training: call the layer as layer(x, labels).")
     if labels.ndim != 1 or labels.is_floating_point():
         raise InputError("labels must be a vector of class indices. For one-hot rows, pass labels.argmax(1).")
-    if inspectable(labels) and ((labels < 0) | (labels >= classes)).any():
+    if inspectable(labels) and not all(0 <= label < classes for label in set(labels.tolist())):
         raise InputError(f"labels must run from 0 to {classes - 1}. Renumber them, or raise `classes`.")
     return labels.long()
 
