@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from scipy.special import log_softmax, logsumexp, softmax
+from scipy.special import entr, log_softmax, logsumexp, softmax
 
 import genbits
 from genbits import InputError
@@ -53,6 +53,7 @@ def test_forms_of_the_same_outputs():
     frames = [pd.DataFrame(own, columns=[*"abcd", "time"]).assign(label=np.arange(200) % 5) for own in (first, second)]
     for pair in (
         (softmax(first, 1), softmax(second, 1)),
+        (100 * softmax(first, 1), softmax(second, 1)),
         (log_softmax(first, 1), second + 100),
         (first.tolist(), second.astype(np.float32)),
         (frames[0], frames[1].iloc[::-1, ::-1]),
@@ -63,6 +64,36 @@ def test_forms_of_the_same_outputs():
     assert genbits.shift(1e-6 * first, 1e-6 * second).beta == pytest.approx(1e6 * plain.beta, rel=1e-2)
     binary = softmax(logits(0, classes=2), 2)
     assert genbits.shift(*binary[..., 1]).beta == pytest.approx(genbits.shift(*binary).beta, rel=1e-2)
+
+
+@pytest.mark.parametrize(
+    ("form", "name", "summary"),
+    [
+        (lambda own: softmax(own, 1), "confidence", lambda own: own.max(1)),
+        (lambda own: softmax(own, 1).round(4), "score", lambda own: own.max(1).round(2)),
+        (lambda own: 100 * softmax(own, 1), "h", lambda own: entr(own / 100).sum(1) + 5),
+        (lambda own: own, "top", lambda own: own.max(1)),
+        (lambda own: own, "Confidence", lambda own: softmax(own, 1).max(1)),
+        (lambda own: softmax(own[:, :2], 1), "confidence", lambda own: own.max(1)),
+    ],
+)
+def test_a_column_that_sums_up_the_classes_is_none(form, name, summary):
+    pair = [form(own) for own in logits(0)]
+    found = genbits.shift(*(pd.DataFrame(own).assign(**{name: summary(own)}) for own in pair))
+    assert found.capacity_bits_per_object == pytest.approx(genbits.shift(*pair).capacity_bits_per_object)
+    assert (name in found.classes, name in found.notes[0]) == (False, True)
+
+
+def test_a_class_may_have_any_name():
+    for pair in (logits(0), softmax(logits(0), 2)):
+        names = ["win", "draw", "loss", "margin call", "joy"]
+        assert genbits.shift(*(pd.DataFrame(own, columns=names) for own in pair)).classes == names
+
+
+def test_rows_out_of_order_are_suspected():
+    first, second = logits(0)
+    assert genbits.shift(first, second).notes == ("The rows have no names, so they were matched in order.",)
+    assert "same order" in genbits.shift(first, second[::-1]).notes[-1]
 
 
 def test_tensors_from_a_validation_loop():
@@ -95,6 +126,8 @@ def test_copies_of_a_subject_do_not_narrow_the_error():
         (np.eye(3, 4), "classes"),
         (np.eye(3) * np.nan, "empty"),
         ([0, 1, 2], "predicted"),
+        (pd.DataFrame({"pred": ["cat", "dog", "cat"]}), "predicted"),
+        (np.broadcast_to(0.0, (10**6, 10**5)), "limit is 500,000,000"),  # A copy would take 800 GB.
     ],
 )
 def test_refusals(second, words):

@@ -1,5 +1,6 @@
 """Tables with a row for each object, and how two measurements of those objects are matched."""
 
+import math
 from dataclasses import dataclass, field
 from typing import Any, Self
 
@@ -19,6 +20,10 @@ _LABELS |= {"pred", "predicted", "prediction", "true"}
 _IDS = {"id", "index", "no", "number", "name", "gene", "object", "item", "node", "probe", "unnamed"}
 ID_COLUMNS = _IDS | {f"{name}id" for name in _IDS | DESIGN}
 """A file's columns of these names are best read as text, so that 007 stays 007."""
+ONLY_LABELS = (
+    "The output has at most predicted labels, which do not say how sure the classifier was. "
+    "Give its logits or probabilities, with a column for each class."
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,9 +47,10 @@ class Objects:
             rows, columns = (list(map(str, range(size))) for size in values.shape)
             table = cls(rows, False, columns, values)
         if table.values.size == 0:
-            raise InputError("The table has no numbers to use. Give a row an object, and columns of numbers.")
+            advice = "The table has no numbers to use. Give a row an object, and columns of numbers."
+            raise InputError(ONLY_LABELS if logits and table.names else advice)
         if (infinite := table.values == np.inf if logits else np.isinf(table.values)).any():
-            raise InputError(f"{table.first_of(infinite)} is infinite. Correct or empty that cell.")
+            raise InputError(f"{table.first_of(infinite)} is infinite. Correct it, or remove that row.")
         return table
 
     @classmethod
@@ -78,8 +84,17 @@ class Objects:
 
     def first_of(self, cells: NDArray[np.bool_]) -> str:
         row, column = np.argwhere(cells)[0]
-        name = quoted(self.names[row]) if self.named else self.names[row]
-        return f"Column {quoted(self.features[column])} of row {name}"
+        name = quoted(self.names[row]) if self.named else f"{row + 1:,}"
+        return f"Column {quoted(self.features[column]) if self.roles else column + 1} of row {name}"
+
+
+def require_size(data: Any, most_rows: int, most_cells: int) -> None:
+    """Refuses by the shape alone, before anything is copied. A sparse matrix counts only the cells that it holds."""
+    rows, *others = getattr(data, "shape", ()) or (0,)
+    cells = getattr(data, "nnz", rows * math.prod(others))
+    for size, most, what in ((rows, most_rows, "rows"), (cells, most_cells, "cells")):
+        if size > most:
+            raise InputError(f"The input has {size:,} {what}, and the limit is {most:,}. Give a sample of it.")
 
 
 def matched(first: Objects, second: Objects) -> tuple[Positions, list[str]]:

@@ -14,6 +14,7 @@ CLOCKS = {"time", "times", "timepoint", "timestamp", "date", "year", "month", "w
 REPEATS = {"replicate", "rep", "repeat"}
 DESIGN = CLOCKS | REPEATS | {"id", "index", "row", "batch", "subject", "sample", "trial", "run"}
 DESIGN |= {"patient", "participant", "session"}
+CODES = {"code", "zip", "zip5", "zip9", "zipcode", "postal", "postcode", "postalcode", "plz", "fips", "phone", "sku"}
 ABOUT_ROWS = "describes the rows"
 
 
@@ -38,9 +39,11 @@ def words(name: str) -> list[str]:
 
 
 def describes_rows(name: str, numbers: NDArray[np.floating]) -> bool:
-    """Whether a column is a row counter, an id, a time or a replicate's number, rather than a measurement."""
+    """Whether a column is a row counter, an id, a code, a time or a replicate's number, rather than a measurement."""
     parts, whole = words(name), not (np.floor(numbers) < numbers).any()
     if len(numbers) >= 8 and (np.diff(numbers) == 1).all():
+        return True
+    if whole and parts[-1] in CODES and not {"of", "on", "per"} & set(parts):  # Lines of code are a measure.
         return True
     if len(parts) == 1:
         # In capitals, a short name above fractions is a ticker or a gene, such as DAY.

@@ -1,7 +1,7 @@
 """How much of a classifier's output survives a shift in its inputs. No labels are needed."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -12,14 +12,13 @@ from scipy.optimize import minimize_scalar
 from scipy.special import entr
 
 from genbits.agreement.curve import CapacityCurve
-from genbits.agreement.objects import Objects, matched, places
+from genbits.agreement.objects import matched
+from genbits.agreement.outputs import Floats, logit_gaps, matched_classes, read_output
 from genbits.agreement.search import search_beta
-from genbits.errors import InputError, require_count
+from genbits.errors import require_seed
 from genbits.groups import group_codes, unit_of
 from genbits.logspace import LN2
-from genbits.wording import counted, listed, percent
-
-Floats = NDArray[np.floating]
+from genbits.wording import counted, percent, quoted
 
 SCANNED_CELLS = 3_000_000
 """Larger inputs are scanned on a sample of their rows, and only the peaks are found on all rows."""
@@ -60,18 +59,20 @@ class ShiftResult:
         by_kind = table.groupby(table.index.map(kinds.get) if kinds else "first")
         means = by_kind[["bits", "same"]].mean().assign(size=by_kind.size()).nsmallest(10, "bits")
         rows = [[kind, f"{size:,}", f"{bits:.3f}", percent(same)] for kind, bits, same, size in means.itertuples()]
-        return [["Kind" if kinds else "First class", "Objects", "Bits", "Same class"], *rows]
+        return [["Kind" if kinds else "Class in the first", "Objects", "Bits", "Same class"], *rows]
 
     def __str__(self) -> str:
         bits = f"{self.capacity_bits_per_object:.3f} of a possible {self.ceiling_bits:.3f} bits"
-        return f"The two outputs agree on {bits} an object."
+        return f"The two outputs agree on {bits} of each object's class."
 
     @property
     def detail(self) -> str:
         return (
-            f"That is an estimate from {counted(len(self.objects), 'object')} and {len(self.classes):,} classes, with "
-            f"a standard error of {self.standard_error:.3f}, at beta {self.beta:.3g}. The likeliest class is the same "
-            f"for {percent(self.same_class)} of the objects. The independent unit is the {self.unit}."
+            f"The likeliest class is the same for {percent(self.same_class)} of the "
+            f"{counted(len(self.objects), 'object')}. Unrelated outputs get 0 bits, and outputs that always pick the "
+            f"same of these {len(self.classes):,} classes get {self.ceiling_bits:.3f}. This is an estimate, with a "
+            f"standard error of {self.standard_error:.3f} if each {self.unit} is independent of the others. The "
+            f"outputs agree best with their logits multiplied by {self.beta:.3g} (beta)."
         )
 
 
@@ -95,43 +96,58 @@ def shift(
 
     Args:
         first, second: A classifier's outputs on paired inputs, with a row an object and a column a class: arrays,
-            tensors or DataFrames, whose rows and columns are matched by name. Non-negative rows that sum to 1 are
-            probabilities, and others logits. One column is a binary classifier's positive class.
+            tensors or DataFrames, whose rows and columns are matched by name. Non-negative rows that sum to 1 or
+            100 are probabilities, and others logits. One column is a binary classifier's positive class.
         groups: The subject of each row of `first`, where a subject has several. It widens the standard error.
         every_column: Take columns such as `label` as classes too.
         seed: Fixes the sample of rows that large inputs are scanned on.
     """
-    require_count("The seed", seed, high=2**32 - 1)
-    one, other = (_two_sided(Objects.of(data, "class", every_column, logits=True)) for data in (first, second))
+    require_seed(seed)
+    one, other = (read_output(data, every_column) for data in (first, second))
     rows, notes = matched(one, other)
-    columns = _matched_classes(one, other)
+    columns = matched_classes(one, other, notes)
     values = [one.values, other.values]
     if not np.array_equal(rows, np.arange(len(other.names))) or (np.diff(columns) != 1).any():
         values = [one.values[rows >= 0], other.values[rows[rows >= 0]][:, columns]]
-    gaps = [_gaps(own, which, notes) for own, which in zip(values, ("first", "second"), strict=True)]
+    dtype = np.float32 if values[0].size > SCANNED_CELLS else float
+    gaps = [logit_gaps(own, which, dtype, notes) for own, which in zip(values, ("first", "second"), strict=True)]
     joint = gaps[0] + gaps[1]
     losses = -joint.max(1)
     joint += losses[:, None]
     pair = _Pair((gaps[0], gaps[1], joint), losses.astype(float))
     curve, beta, nats = _peak(pair, np.random.default_rng(seed))
 
-    likeliest = [own.argmax(1) for own in gaps]
+    # Where a side's best classes tie, take the one that the other side likes too.
+    likeliest = [np.where(losses == 0, joint.argmax(1), own.argmax(1)) for own in gaps]
     classes, names = np.array(one.features, object), pd.Index(one.names, name="object")[rows >= 0]
     objects = pd.DataFrame({"first": classes[likeliest[0]], "second": classes[likeliest[1]], "bits": nats / LN2}, names)
     bits = max(float(nats.mean()) / LN2, 0.0)
     if beta and not losses.any():
-        notes.append("No object changes its likeliest class, so the bits never fall as beta grows. This beta suffices.")
-    variety = float(entr(np.bincount(np.concatenate(likeliest)) / (2 * len(nats))).sum()) / LN2
-    if variety < 0.7 * bits:
-        notes.append(
-            f"The predictions fall on few classes (their entropy is {variety:.2f} bits). "
-            "A classifier that always gives one answer agrees with itself fully, so check its accuracy too."
-        )
+        notes.append("No object changes its likeliest class, so any larger beta would do as well.")
+    notes += _remarks(likeliest, classes, bits, in_order=not (one.named or other.named))
     units = np.arange(len(nats)) if groups is None else group_codes(groups, len(rows))[rows >= 0]
     totals = np.bincount(units, nats - nats.mean())
     error = math.sqrt(totals @ totals * len(totals) / max(len(totals) - 1, 1)) / len(nats) / LN2
     notes = list(dict.fromkeys([*one.notes, *other.notes, *notes]))
     return ShiftResult(bits, error, beta, one.features, curve, objects, unit_of(groups), one.roles, tuple(notes))
+
+
+def _remarks(likeliest: list[NDArray[np.intp]], classes: NDArray[Any], bits: float, in_order: bool) -> Iterator[str]:
+    n, same = len(likeliest[0]), float(np.mean(likeliest[0] == likeliest[1]))
+    shares = np.array([np.bincount(own, minlength=len(classes)) for own in likeliest]) / n
+    chance, pooled = float(shares[0] @ shares[1]), shares.mean(0)
+    if in_order:
+        yield "The rows have no names, so they were matched in order."
+    if same < min(chance + 3 * math.sqrt(chance * (1 - chance) / n), (1 + chance) / 2):
+        yield (
+            f"The classes agree about as seldom as those of unrelated rows would ({percent(chance)}). "
+            "Check that both outputs have their rows and their classes in the same order."
+        )
+    if entr(pooled).sum() / LN2 < 0.7 * bits:
+        yield (
+            f"The predictions fall on few classes: {percent(pooled.max())} are {quoted(classes[pooled.argmax()])}. "
+            "A classifier that always gives one answer agrees with itself fully, so check its accuracy too."
+        )
 
 
 def _peak(pair: _Pair, rng: np.random.Generator) -> tuple[CapacityCurve, float, Floats]:
@@ -179,55 +195,3 @@ def _log_sums(gaps: Floats, beta: float) -> Floats:
         # Results below the smallest normal float would be slow, and add nothing.
         sums[start : start + step] = np.exp(np.maximum(block, -60, out=block), out=block) @ ones
     return np.log(sums)
-
-
-def _two_sided(table: Objects) -> Objects:
-    if np.isnan(table.values.max()):
-        raise InputError(f"{table.first_of(np.isnan(table.values))} is empty. Fill it in, or remove that row.")
-    if len(table.features) > 1:
-        return table
-    score = table.values[:, 0]
-    if (score == score.round()).all() and len(np.unique(score)) > 2:
-        raise InputError("One column of whole numbers looks like predicted classes. Give a column for each class.")
-    rest = 1 - score if score.min() >= 0 and score.max() <= 1 else np.zeros_like(score)
-    return replace(table, features=["negative", "positive"], values=np.column_stack([rest, score]))
-
-
-def _matched_classes(one: Objects, other: Objects) -> NDArray[np.intp]:
-    columns = places(one.features, other.features)
-    if len(one.features) == len(other.features):
-        if (columns >= 0).all():
-            return columns
-        if any(table.features == list(map(str, range(len(columns)))) for table in (one, other)):
-            return np.arange(len(columns))
-    raise InputError(
-        f"The two outputs differ in their classes: {listed(one.features)}, against {listed(other.features)}. "
-        "Give both the same columns, or --drop those that are no classes."
-    )
-
-
-def _gaps(values: Floats, which: str, notes: list[str]) -> Floats:
-    """Logits less their row's largest, in float32 where they are many."""
-    least = values.min()
-    if least >= 0:
-        # Probabilities are often saved with few decimals.
-        summing = np.abs(values.sum(1) - 1) <= min(0.015 * math.sqrt(values.shape[1]), 0.1)
-        if summing.mean() > 0.9 and not summing.all():
-            raise InputError(
-                f"The {which} output looks like probabilities, but row {int(summing.argmin()) + 1:,} of it sums to "
-                f"{values[summing.argmin()].sum():.3g}. Correct or remove that row."
-            )
-        if summing.all():
-            with np.errstate(divide="ignore"):
-                values, least = np.log(values), math.log(least) if least else -math.inf
-        elif values.max() <= 1 or np.allclose(values.sum(1), 100, rtol=0.02):
-            notes.append(f"The rows of the {which} output do not sum to 1, so they were read as logits.")
-    tops = values.max(1, keepdims=True)
-    if tops.min() == -np.inf:
-        raise InputError(f"Row {int(tops.argmin()) + 1:,} of the {which} output is -inf for every class. Remove it.")
-    gaps = np.subtract(values, tops, np.empty(values.shape, np.float32 if values.size > SCANNED_CELLS else float))
-    if least < -1e8:
-        possible = gaps > -1e8
-        np.maximum(gaps, gaps.min(where=possible, initial=0) - LN2, out=gaps)
-        notes.append(f"In the {which} output, a probability of 0 counts as half the smallest of the others.")
-    return gaps

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 from typer import Argument, Option
 
 from genbits.cli import options
+from genbits.cli.delivery import write_outputs
 from genbits.cli.terminal import progress_bar, say, say_json
 from genbits.errors import InputError
 
@@ -26,7 +27,7 @@ def cluster(
     second: Annotated[Path | None, Argument(help="A second measurement of the same objects.")] = None,
     cost: Annotated[list[str] | None, Option(metavar="NAME", help=_COSTS)] = None,
     scale: Annotated[str | None, Option(metavar="rows|columns|none", help="What to standardise.")] = None,
-    split: Annotated[str | None, Option(metavar="columns|rows", help="What to deal, to make two of one table.")] = None,
+    split: Annotated[str | None, Option(metavar="columns|rows", help="What to halve, if there is one table.")] = None,
     replicates: Annotated[
         str | None, Option(metavar="PATTERN", help="Finds the replicate in a column's name; or a column of --samples.")
     ] = None,
@@ -34,32 +35,33 @@ def cluster(
     group: options.Group = None,
     max_clusters: Annotated[int, Option(metavar="K", help="The largest k whose capacity is found.")] = 12,
     partition: Annotated[int | None, Option(metavar="K", help="Make the fine partition one of K clusters.")] = None,
-    kind: Annotated[str | None, Option("--input", metavar="KIND", help="observations, matrix or edges.")] = None,
+    keep_extremes: Annotated[
+        bool, Option("--keep-extremes", help="Take wild cells and codes such as -999 as measurements.")
+    ] = False,
+    kind: options.GraphInput = None,
     distance: Annotated[bool, Option("--distance", help="A graph's small weights join objects.")] = False,
     similarity: Annotated[bool, Option("--similarity", help="A graph's large weights join objects.")] = False,
-    colour: Annotated[
-        str | None, Option("--colour", "--color", metavar="COL", help="Known classes, in the table or --annotations.")
-    ] = None,
-    out: Annotated[Path | None, Option(metavar="FILE.csv", help="Write each object's memberships.")] = None,
+    colour: options.Colour = None,
+    out: Annotated[Path | None, options.csv_file("Write each object's memberships.")] = None,
     report: options.Report = None,
     as_json: options.Json = False,
     jobs: options.Jobs = None,
     seed: options.Seed = 0,
 ) -> None:
     """Say how many clusters are real, and which cost function finds them."""
-    from genbits.agreement.objects import ID_COLUMNS
-    from genbits.files.instances import frame_csv, read_groups, read_instances
-    from genbits.files.output import check_outputs, write_atomically
-    from genbits.files.tables import naming
-    from genbits.spaces.partitions import analysis
-    from genbits.spaces.trees.weights import END_COLUMNS
+    from genbits.files.output import check_outputs
 
     paths = [first, second] if second else [first]
     if distance and similarity:
         raise InputError("Weights are either a --distance or a --similarity. Give one of the two.")
-    if out and out.suffix.lower() != ".csv":
-        raise InputError("--out writes CSV. End its name in .csv.")
     check_outputs([out, report], [*paths, table.annotations, samples])
+
+    from genbits.agreement.objects import ID_COLUMNS
+    from genbits.files.instances import frame_csv, read_groups, read_instances
+    from genbits.files.tables import naming
+    from genbits.spaces.partitions import analysis
+    from genbits.spaces.trees.weights import END_COLUMNS
+
     with progress_bar() as progress:
         given = read_instances(paths, table, group, colour, text=END_COLUMNS | ID_COLUMNS)
         sheet = samples and read_groups(samples, replicates, list(getattr(given.data[0], "columns", ())))
@@ -76,6 +78,7 @@ def cluster(
                 replicates=sheet or replicates,
                 groups=given.groups,
                 every_column=bool(table.columns),
+                keep_extremes=keep_extremes,
                 seed=seed,
                 jobs=jobs,
                 progress=progress,
@@ -83,15 +86,11 @@ def cluster(
     result, colours = given.described(result), given.colours(result.names)
 
     files = {out: frame_csv(result.table.round(6).reset_index())} if out else {}
-    if report:
-        from genbits.report.pages import html_report
-
-        files[report] = html_report(result, " and ".join(path.name for path in paths), colours)
-    write_atomically({path: text.encode() for path, text in files.items()})
+    wrote = write_outputs(result, " and ".join(path.name for path in paths), report, files, colours)
     if as_json:
-        say_json(_fields(result) | {"names": result.names, "columns": result.roles})
+        say_json(_fields(result) | {"kind": "estimate", "names": result.names, "columns": result.roles})
     else:
-        say([*_lines(result, colours), *([""] if files else []), *(f"Wrote {path}" for path in files)])
+        say([*_lines(result, colours), *wrote])
 
 
 def _fields(result: "ClusterResult") -> dict[str, Any]:
@@ -105,6 +104,8 @@ def _fields(result: "ClusterResult") -> dict[str, Any]:
         "answer": str(result),
         "objects": len(result.names),
         "clusters": result.clusters,
+        "clusters_range": result.clusters_range,
+        "clusters_alone": result.alone,
         "capacity_bits_per_object": result.capacity_bits_per_object,
         "best_cost": result.best_cost,
         "finest": result.finest,

@@ -3,9 +3,10 @@
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
-from typer import Argument, Option
+from typer import Argument
 
 from genbits.cli import options
+from genbits.cli.delivery import write_outputs
 from genbits.cli.terminal import say, say_json
 from genbits.errors import InputError
 
@@ -18,11 +19,9 @@ def shift(
     first: Annotated[Path, Argument(help="Logits or probabilities, with a row an object and a column a class.")],
     second: Annotated[Path, Argument(help="The same for those objects perturbed, or measured at another site.")],
     table: "TableOptions",
-    colour: Annotated[
-        str | None, Option("--colour", "--color", metavar="COL", help="Kinds of object, in --annotations.")
-    ] = None,
+    colour: options.Colour = None,
     group: options.Group = None,
-    out: Annotated[Path | None, Option(metavar="FILE.csv", help="Write each object's bits.")] = None,
+    out: Annotated[Path | None, options.csv_file("Write each object's bits.")] = None,
     report: options.Report = None,
     as_json: options.Json = False,
     seed: options.Seed = 0,
@@ -32,11 +31,9 @@ def shift(
     from genbits.agreement.objects import ID_COLUMNS
     from genbits.cli.text import aligned, context_lines
     from genbits.files.instances import frame_csv, read_instances
-    from genbits.files.output import check_outputs, write_atomically
+    from genbits.files.output import check_outputs
     from genbits.files.tables import naming
 
-    if out and out.suffix.lower() != ".csv":
-        raise InputError("--out writes CSV. End its name in .csv.")
     if colour and table.annotations is None:
         raise InputError("--colour names a column of --annotations, a table with a row for each object. Give that too.")
     check_outputs([out, report], [first, second, table.annotations])
@@ -46,15 +43,11 @@ def shift(
     result, colours = given.described(result), given.colours(list(result.objects.index))
 
     files = {out: frame_csv(result.objects.round(6).reset_index())} if out else {}
-    if report:
-        from genbits.report.pages import html_report
-
-        files[report] = html_report(result, f"{first.name} and {second.name}", colours)
-    write_atomically({path: text.encode() for path, text in files.items()})
+    wrote = write_outputs(result, f"{first.name} and {second.name}", report, files, colours)
     if as_json:
         shown = ("capacity_bits_per_object", "beta", "standard_error", "ceiling_bits", "same_class", "classes", "unit")
         fields = {"answer": str(result), "objects": len(result.objects)} | {key: getattr(result, key) for key in shown}
-        say_json(fields | {"columns": result.roles, "notes": result.notes})
+        say_json(fields | {"kind": "estimate", "columns": result.roles, "notes": result.notes})
     else:
         lines = [str(result), result.detail, "", *aligned(result.summary(colours))]
-        say([*lines, *context_lines(result.roles.items(), result.notes), *(f"Wrote {path}" for path in files)])
+        say([*lines, *context_lines(result.roles.items(), result.notes), *wrote])

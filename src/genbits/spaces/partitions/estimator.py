@@ -32,6 +32,7 @@ class CapacityClustering(ClusterMixin, BaseEstimator):
         scale: str | None = None,
         split: str | None = None,
         replicates: Replicates = None,
+        keep_extremes: bool = False,
         random_state: Any = 0,
     ) -> None:
         self.costs = costs
@@ -39,6 +40,7 @@ class CapacityClustering(ClusterMixin, BaseEstimator):
         self.scale = scale
         self.split = split
         self.replicates = replicates
+        self.keep_extremes = keep_extremes
         self.random_state = random_state
 
     def fit(self, X: Any, y: Any = None, *, second: Any = None, groups: Any = None) -> Self:

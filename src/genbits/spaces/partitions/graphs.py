@@ -1,6 +1,7 @@
 """From two similarity matrices or edge lists to a problem."""
 
 import re
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -23,7 +24,8 @@ from genbits.wording import counted, listed
 
 
 def from_graphs(given: list[Any], kinds: list[str], direction: str | None, directions: int) -> Problem:
-    instances = two_instances([with_unit_weights(data) for data in given], kinds)
+    weighted = [with_unit_weights(data) for data in given]
+    instances = two_instances(weighted, kinds)
     names, graph, values = aligned(*instances)
     require_objects(len(names))
     notes = [note for one in instances for note in one.notes]
@@ -61,6 +63,9 @@ def from_graphs(given: list[Any], kinds: list[str], direction: str | None, direc
         notes.append(f"The bits leave out {counted(len(lone), 'object')} with edges in one instance only: {who}.")
     first, second = (_among(matrix, measured) for matrix in pair)
     pooled = Network((first + second) / 2, max(directions, DIRECTIONS))
+    roles = {} if graph.listed is None else dict(instances[0].roles)
+    if weighted[0] is not given[0]:
+        roles.pop("weight", None)
     return Problem(
         names,
         measured,
@@ -69,9 +74,16 @@ def from_graphs(given: list[Any], kinds: list[str], direction: str | None, direc
         partial(communities, pooled, first, second),
         "The two instances are the two sets of weights.",
         unit="instance",
-        roles={} if graph.listed is None else instances[0].roles,
+        roles=roles,
         notes=tuple(dict.fromkeys(notes)),
     )
+
+
+def each_alone(problem: Problem) -> list[Problem]:
+    """The search for groups in each instance, among the objects that both have."""
+    pair = [own.matrix for own in problem.pair if isinstance(own, Network)]
+    searches = [partial(communities, Network(own, DIRECTIONS), *pair, in_both=False) for own in pair]
+    return [replace(problem, measured=np.arange(pair[0].shape[0]), find_groups=search) for search in searches]
 
 
 def _closeness(distances: Floats, dense: bool) -> Floats:

@@ -13,6 +13,7 @@ from genbits.agreement.objects import Objects, matched, places
 from genbits.agreement.roles import DESIGN, REPEATS, describes_rows, words
 from genbits.cells import key
 from genbits.errors import InputError
+from genbits.spaces.partitions.extremes import without_extremes
 from genbits.spaces.partitions.problem import NO_NOISE
 from genbits.spaces.partitions.scaling import spreads_of
 from genbits.spaces.partitions.space import Ints
@@ -52,6 +53,11 @@ class Measurements:
             notes += [NO_NOISE] * tables[0].equals(tables[1].reset_index(drop=True))
         roles = {name: role for one in given for name, role in one.roles.items()}
         return cls(names, tables, codes, roles, tuple(dict.fromkeys(notes)))
+
+    def cleaned(self, wild_too: bool) -> Self:
+        """Without missing-value codes, and if asked without wild cells."""
+        tables, notes = zip(*(without_extremes(table, self.names, wild_too) for table in self.tables), strict=True)
+        return replace(self, tables=list(tables), notes=tuple(dict.fromkeys(sum(notes, list(self.notes)))))
 
     @property
     def width(self) -> int:

@@ -6,6 +6,7 @@ import numpy as np
 
 from genbits.spaces.partitions.space import Floats, Ints
 
+FEWEST_MEMBERS = 5
 FREEDOM = 30
 """Of the Student distributions, so that an outlier is not surely of the widest group."""
 
@@ -21,6 +22,15 @@ def memberships(groups: list[Ints], versions: Sequence[Floats]) -> Floats:
     for _ in range(2):
         shares = _refitted(shares, versions[0].astype(float))
     return np.mean([_refitted(shares, version.astype(float)) for version in versions], 0).T
+
+
+def sizeable_memberships(groups: list[list[Ints]], versions: Sequence[Floats]) -> Floats:
+    """Of groups that are each in one or more pieces, largest first. Those left with too few members are dissolved."""
+    shares = memberships([piece for own in groups for piece in own], versions)
+    shares = np.add.reduceat(shares, np.cumsum([0, *map(len, groups[:-1])]), 1)
+    sizes = np.bincount(shares.argmax(1), minlength=len(groups))
+    kept = [own for own, size in zip(groups, sizes, strict=True) if size >= min(FEWEST_MEMBERS, sizes.max())]
+    return largest_first(shares) if len(kept) == len(groups) else sizeable_memberships(kept, versions)
 
 
 def largest_first(probabilities: Floats) -> Floats:

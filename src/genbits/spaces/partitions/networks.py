@@ -79,6 +79,10 @@ class Network:
         slowness = 1 / ((1 - values).clip(0) + 0.02 * (1 - values[-1]) + 1e-7)
         return Spectrum(values, places * np.sqrt(slowness - slowness[-1]))
 
+    @cached_property
+    def wider(self) -> "Network":
+        return Network(self.matrix, 5 * self.directions // 2)
+
     def normalised(self, matrix: Any) -> Operator:
         return lambda block: self._scales * (matrix @ (self._scales * block))
 

@@ -19,6 +19,12 @@ from genbits.wording import counted
 
 SURE = 0.9
 PLATEAU_BITS = 0.03
+_METHODS = {
+    "kmeans": "k-means",
+    "pairwise": "pairwise clustering",
+    "correlation": "correlation clustering",
+    "normalised-cut": "the normalised cut",
+}
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,6 +36,7 @@ class ClusterResult:
         steps: For each of those, how many steps of annealing lead to its peak.
         chosen: The k of `fine_probabilities`, if the user chose one.
         standardised: The result for standardised rows, where the objects differ mainly in their mean level.
+        alone: Each instance's own count of groups, where those do not repeat between the two. `clusters` is then 1.
     """
 
     problem: Problem = field(repr=False)
@@ -41,6 +48,7 @@ class ClusterResult:
     roles: dict[str, str] = field(default_factory=dict, repr=False)
     notes: tuple[str, ...] = ()
     standardised: "ClusterResult | None" = None
+    alone: tuple[int, ...] = ()
 
     @property
     def names(self) -> list[str]:
@@ -50,6 +58,12 @@ class ClusterResult:
     def clusters(self) -> int:
         """The number of separate groups; 1 if none were found."""
         return self.groups.count
+
+    @property
+    def clusters_range(self) -> tuple[int, int]:
+        """The fewest and the most groups that repeated searches found. `clusters` is the commonest count."""
+        counts = self.groups.counts or (self.clusters,)
+        return min(counts), max(counts)
 
     @cached_property
     def probabilities(self) -> pd.DataFrame:
@@ -158,12 +172,17 @@ class ClusterResult:
 
     def __str__(self) -> str:
         objects = counted(len(self.problem.measured), "object")
+        if self.alone:
+            return (
+                f"The two inputs' objects may not correspond: alone they show {self.alone[0]} and {self.alone[1]} "
+                f"groups, but the {objects} are grouped differently in each. Name the objects alike in both."
+            )
         if self.standardised:
             return (
                 f"The {objects} differ mainly in their mean level. They form {self._groups} as given, "
                 f"and {self.standardised._groups} with each row standardised."
             )
-        return f"The {objects} form {self._groups}{': no separate groups show' * (self.clusters == 1)}."
+        return f"The {objects} form {self._groups}{': no separate groups show' * (self.clusters_range[1] == 1)}."
 
     @property
     def capacity_sentence(self) -> str:
@@ -171,9 +190,10 @@ class ClusterResult:
             return "No partition repeats between the two instances."
         at_limit = 2 < self.finest == len(self.bits)
         return (
-            f"The finest partition that repeats has {self.finest} clusters{', the most tried,' * at_limit} and "
-            f"{self.capacity_bits_per_object:.2f} bits an object, by the cost {self.best_cost}."
-            + " That is a resolution, not a count: one blob can be cut up repeatably too."
+            f"The finest partition that repeats has {self.finest} clusters{', the most tried' * at_limit}. The two "
+            f"instances agree on {self.capacity_bits_per_object:.2f} bits of each object's cluster, with "
+            f"{_METHODS[self.best_cost]}."
+            + f" The {self.finest} is a resolution, not a count: one blob can be cut up repeatably too."
             * (self.finest > self.clusters)
         )
 
@@ -183,7 +203,9 @@ class ClusterResult:
 
     @property
     def _groups(self) -> str:
-        return f"{self.clusters} separate groups" if self.clusters > 1 else "one cluster"
+        low, high = self.clusters_range
+        groups = f"{self.clusters} separate groups" if self.clusters > 1 else "one cluster"
+        return groups + f" ({low} to {high} in repeated searches)" * (low < high)
 
     def _named(self, probabilities: Floats) -> pd.DataFrame:
         everyone = np.full((len(self.names), probabilities.shape[1]), np.nan)

@@ -35,11 +35,3 @@ def spreads_of(values: Floats, axis: int) -> Floats:
     offsets = values - means_of(values, axis)
     size = np.fmax.reduce(np.abs(offsets), axis, keepdims=True, initial=1e-300)
     return size * np.sqrt(means_of((offsets / size) ** 2, axis))
-
-
-def rounding(values: Floats) -> Floats:
-    """The unit that each column was rounded to, if that is 1, 0.1 or 0.01; 0 for a constant column."""
-    top, steps = np.nan_to_num(values[:2000]), np.zeros(values.shape[1])
-    for step in (0.01, 0.1, 1):
-        steps[(np.abs(top / step - np.round(top / step)) < 1e-4).all(0)] = step
-    return steps * (np.fmax.reduce(values, 0) - np.fmin.reduce(values, 0) > steps / 2)

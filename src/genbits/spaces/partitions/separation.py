@@ -10,12 +10,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from genbits.spaces.partitions.geometry import main_directions, pieces
-from genbits.spaces.partitions.memberships import largest_first, memberships
+from genbits.spaces.partitions.memberships import FEWEST_MEMBERS, sizeable_memberships
 from genbits.spaces.partitions.space import Floats, Ints
 from genbits.spaces.partitions.valleys import CONVINCING, find_valley
 
 DIRECTIONS = 24
-FEWEST_MEMBERS = 5
 MOST_GROUPS = 100
 MOST_TURNS = 8
 PIECE_WORTH = 200
@@ -36,10 +35,14 @@ class Split:
 @dataclass(frozen=True, eq=False)
 class Groups:
     """`probabilities` has a row an object. `evidence` is ln of the odds, against a single blob, of the two groups
-    that are least clearly apart; for one group, of its best split."""
+    that are least clearly apart; for one group, of its best split. `counts` are what repeated searches found,
+    and a count is `settled` without them if a second sign confirms it."""
 
     probabilities: Floats
     evidence: float
+    notes: tuple[str, ...] = ()
+    counts: tuple[int, ...] = ()
+    settled: bool = False
 
     @classmethod
     def one(cls, objects: int, evidence: float = -np.inf) -> Self:
@@ -58,11 +61,13 @@ class Separation:
         versions: The points, under one or more guesses at their missing cells.
         twins: Two measurements of them, if a split must show in both.
         independence: How many independent units one point is worth.
+        start: The pieces to begin with, in place of random ones.
     """
 
     versions: Sequence[Floats]
     twins: Sequence[Floats] = ()
     independence: float = 1.0
+    start: Sequence[Ints] = ()
 
     @property
     def points(self) -> Floats:
@@ -79,9 +84,10 @@ class Separation:
         if len(groups) + len(bent) == 1:
             return Groups.one(len(self.points), -np.inf if bent else evidence)
         parts = [[group] for group in groups] + [self._pieces(group, rng) for group in bent]
-        shares = memberships([piece for own in parts for piece in own], self.versions)
-        shares = np.add.reduceat(shares, np.cumsum([0, *map(len, parts[:-1])]), 1)
-        return Groups(largest_first(shares), evidence if len(groups) > 1 else np.inf)
+        shares = sizeable_memberships(parts, self.versions)
+        if shares.shape[1] == 1:
+            return Groups.one(len(shares), min(evidence, CONVINCING))
+        return Groups(shares, evidence if len(groups) > 1 else np.inf)
 
     def _pieces(self, members: Ints, rng: np.random.Generator) -> list[Ints]:
         """Without those of a few strays, which would distort any group that they joined."""
@@ -103,7 +109,7 @@ class Separation:
             groups[name] = group
             return name
 
-        fresh = self._pieces(members, rng)
+        fresh = list(self.start) or self._pieces(members, rng)
         for turn in range(MOST_TURNS):
             unsplit |= set(map(add, fresh))
             while waiting:
