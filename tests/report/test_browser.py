@@ -8,8 +8,10 @@ from browsing import HOSTILE, opened
 
 from genbits.wording import percent_up
 
+COMMANDS = ["fit", "certify", "verify", "tree", "cluster", "rank"]
 
-def test_the_demos_page(cli, browser):
+
+def test_the_demos_pages(cli, browser):
     demo = cli("demo --json").json
     assert demo["error_bound"] < 0.07
     assert Path(demo["model"]).is_file()
@@ -22,6 +24,14 @@ def test_the_demos_page(cli, browser):
     assert "pixel_" in page.inner_text("#reliance")
     for sentence in (*demo["assumptions"], "Diagnostic, not a guarantee"):
         assert sentence in page.inner_text("body")
+
+    overview = opened(browser, demo["overview"])
+    links = overview.eval_on_selector_all("a", "links => links.map(link => link.href)")
+    assert links == [Path(part["report"]).resolve().as_uri() for part in demo["parts"]]
+    assert [part["command"].split()[1] for part in demo["parts"]] == COMMANDS
+    for part in demo["parts"]:
+        assert part["answer"] in overview.inner_text("body")
+        assert opened(browser, part["report"]).inner_text("h1") == part["answer"]
 
 
 def test_names_stay_text_and_a_leak_shows(cli, browser, plants):

@@ -1,43 +1,103 @@
-"""genbits demo"""
+"""genbits demo. It writes a few tables and runs the other commands on them, as a user would."""
 
+import contextlib
+import io
+import json
+import shlex
+from collections.abc import Iterator
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
-from typer import Option
+import typer
 
 from genbits.cli import options
-from genbits.cli.fit import deliver
-from genbits.cli.terminal import progress_bar, say
-from genbits.errors import InputError
+from genbits.cli.terminal import say, say_json
+from genbits.errors import InputError, MissingExtraError
+
+# What each part is about, its command, and its page.
+PARTS = (
+    (
+        "A network that reads handwritten digits",
+        "fit digits.csv --target digit --out digits.safetensors",
+        "digits.html",
+    ),
+    (
+        "A readable rule that diagnoses breast tumours",
+        "certify tumours.csv --target diagnosis --out tumours.json",
+        "certify.html",
+    ),
+    ("A stranger's check of that rule", "verify tumours.json tumours.csv", "verify.html"),
+    ("The correlations among 30 measurements of those tumours", "tree tumours.csv --drop diagnosis", "tree.html"),
+    ("The chemistry of wines from three cultivars", "cluster wines.csv --colour cultivar", "cluster.html"),
+    ("A simulated league", "rank games.csv", "rank.html"),
+)
 
 
 def demo(
-    folder: Annotated[Path, Option(help="Where the model and the page go.")] = Path("genbits-demo"),
-    report: options.Report = None,
+    context: typer.Context,
+    folder: Annotated[Path, typer.Option(help="Where the tables, models and pages go.")] = Path("genbits-demo"),
+    report: Annotated[Path | None, typer.Option(metavar="FILE.html", help="Write the first part's page here.")] = None,
     as_json: options.Json = False,
     seed: options.Seed = 0,
 ) -> None:
-    """Show a certified classifier and a tree, on bundled data."""
-    from genbits.classify.estimator import BottleneckClassifier
+    """Run the main commands on bundled data."""
     from genbits.files.output import check_outputs, write_atomically
-    from genbits.report.pages import html_report
-    from genbits.spaces.trees.analysis import spanning_tree
+    from genbits.report.pages import render
 
     try:
         folder.mkdir(parents=True, exist_ok=True)
     except OSError as error:
         raise InputError(f"Cannot make the folder {folder}: {error.strerror}. Choose another --folder.") from None
-    model, report = folder / "digits.safetensors", report or folder / "digits.html"
-    tree_report = folder / "tree.html"
-    check_outputs([model, report, tree_report])
-    with progress_bar() as progress:
-        from sklearn.datasets import load_breast_cancer, load_digits
+    overview, pages = folder / "demo.html", [folder / page for _, _, page in PARTS]
+    check_outputs([overview, report or pages[0], *pages[1:]])
+    _write_tables(folder)
 
-        x, y = load_digits(return_X_y=True, as_frame=True)
-        classifier = BottleneckClassifier(beta="auto", random_state=seed).fit(x, y, progress=progress)
-        tree = spanning_tree(load_breast_cancer(as_frame=True).data, seed=seed, progress=progress)
-    write_atomically({tree_report: html_report(tree, "scikit-learn's breast cancer measurements").encode()})
-    deliver(classifier, "scikit-learn's handwritten digits", model, report, as_json)
-    if not as_json:
-        say(["", "The correlation tree of 30 measurements of breast tumours:", str(tree), tree.capacity_sentence])
-        say([f"Its page is at {tree_report.resolve()}"])
+    parts, first = [], {}
+    for part, fields in _run_parts(context, folder, report, seed):
+        parts.append(part)
+        first = first or fields
+        if not as_json:
+            say([f"{part['subject']}: {part['answer']}", f"    {part['command']}", ""])
+    links = {part["report"]: _link(Path(part["report"]), folder) for part in parts if part["report"]}
+    write_atomically({overview: render("demo", "demo", parts=parts, links=links).encode()})
+    if as_json:
+        say_json(first | {"parts": parts, "overview": str(overview)})
+    else:
+        say([f"The commands ran in {folder.resolve()}", f"For their pages, open {overview.resolve()}"])
+
+
+def _write_tables(folder: Path) -> None:
+    from genbits.files.demo_tables import demo_tables
+    from genbits.files.output import write_atomically
+
+    tables = {folder / name: table.to_csv(index=False).encode() for name, table in demo_tables().items()}
+    for path, text in tables.items():
+        if path.is_file() and path.read_bytes() != text:
+            raise InputError(f"{path} is not the demo's table, and would be lost. Move it, or choose another --folder.")
+    write_atomically(tables)
+
+
+def _run_parts(
+    context: typer.Context, folder: Path, report: Path | None, seed: int
+) -> Iterator[tuple[dict[str, Any], dict[str, Any]]]:
+    """Each part's summary, and its command's JSON fields. A part that needs a missing extra has none."""
+    for subject, line, page in PARTS:
+        arguments = [*line.split(), "--report", str(report.resolve()) if report else page]
+        arguments += ["--seed", str(seed)] if seed else []
+        part = {"subject": subject, "command": shlex.join(["genbits", *arguments])}
+        try:
+            with contextlib.chdir(folder), contextlib.redirect_stdout(io.StringIO()) as printed:
+                context.find_root().command.main([*arguments, "--json"], "genbits", standalone_mode=False)
+        except MissingExtraError as error:
+            yield part | {"answer": f"Skipped. {error}", "report": None}, {}
+            continue
+        fields = json.loads(printed.getvalue())
+        paths = {"model": fields.get("model") and str(folder / fields["model"]), "report": str(report or folder / page)}
+        yield part | {"answer": fields["answer"], "report": paths["report"]}, fields | paths
+        report = None
+
+
+def _link(page: Path, folder: Path) -> str:
+    from urllib.parse import quote
+
+    return quote(page.name) if page.parent == folder else page.resolve().as_uri()

@@ -71,7 +71,11 @@ def html_report(result: object, source: str = "", colours: Mapping[str, str] | N
             context = getattr(import_module(f"genbits.report.{name}"), f"{name}_page")(result, colours or {})
         case _:
             raise TypeError(f"There is no report for {type(result).__name__}. For an estimator, pass its result_.")
-    return _TEMPLATES.get_template(f"{name}.html").render(result=result, source=source, palette=palette, **context)
+    return render(name, source, result=result, **context)
+
+
+def render(template: str, source: str, /, **context: Any) -> str:
+    return _TEMPLATES.get_template(f"{template}.html").render(source=source, palette=palette, **context)
 
 
 def _evaluation(evaluation: Evaluation) -> dict[str, Any]:
