@@ -9,7 +9,7 @@ from functools import partial
 
 import numpy as np
 import tree_calibration
-from learned_noise import CASES, GRAPH, KEPT_ASIDE, SIZE, Noise
+from learned_noise import CASES, FURTHER, GRAPH, KEPT_ASIDE, SIZE, Noise
 from planted import true_costs
 from scipy.spatial.distance import squareform
 
@@ -26,6 +26,13 @@ def in_tree(costs: np.ndarray) -> np.ndarray:
 def matrices(planted: bool, noise: Noise, rng: np.random.Generator) -> Case:
     truth = true_costs(GRAPH, planted, rng)
     return list(truth + noise(rng)), "cost", in_tree(truth)
+
+
+def outstanding(rng: np.random.Generator) -> Case:
+    """Some true costs look like outliers themselves."""
+    truth = 100 + 8 * rng.standard_t(4, GRAPH.edges)
+    truth[rng.choice(GRAPH.edges, 3)] = 0
+    return list(truth + 2 * rng.standard_t(1.5, SIZE)), "cost", in_tree(truth)
 
 
 def contacts(rng: np.random.Generator) -> Case:
@@ -49,13 +56,13 @@ def probabilities(case: Case, algorithms: list[str] | None) -> np.ndarray:
 if __name__ == "__main__":
     count = int(sys.argv[1]) if sys.argv[1:] else 40
     families: dict[str, Callable[[np.random.Generator], Case]] = {
-        name: partial(matrices, *case) for name, case in (CASES | KEPT_ASIDE).items() if "Pure" not in name
+        name: partial(matrices, *case) for name, case in (CASES | FURTHER | KEPT_ASIDE).items() if "Pure" not in name
     }
-    families["Log-normal contacts"] = contacts
+    families |= {"Student-t, with outstanding true edges": outstanding, "Log-normal contacts": contacts}
     families |= {name: partial(table, name) for name in ("sectors, heavy tails", "Markov tree, 150 rows")}
     print("| Noise | Brier score: Gibbs | Learned | Default | Gap: Gibbs | Learned | Default |")
     for name, make in families.items():
-        rng = np.random.default_rng(0)
+        rng = np.random.default_rng(1)
         cases = [make(rng) for _ in range(count)]
         true = np.concatenate([case[2] for case in cases])
         claims = [np.concatenate([probabilities(c, names) for c in cases]) for names in (["gibbs"], ["learned"], None)]

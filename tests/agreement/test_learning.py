@@ -62,10 +62,12 @@ def test_the_reported_bits_are_the_agreement_less_the_price_of_a_lattice_point()
     assert learned.capacity_bits == pytest.approx(fresh_bits(TREES, learned.costs, [pair]) - learned.price_bits)
 
 
-def test_the_prices_are_a_code():
-    family = Family(np.random.default_rng(0).normal(size=(1, 2, 1, 100)), 0.1, 50, None)
-    points = itertools.product(range(-9, 10), repeat=3)
-    assert 0.47 < sum(math.exp(-family.price(family.centres + family.steps * point)) for point in points) <= 0.5
+@pytest.mark.parametrize("freedom", [1.5, 1000])
+def test_the_prices_are_a_code(freedom):
+    family = Family(np.random.default_rng(0).standard_t(freedom, (1, 2, 1, 100)), 0.1, 50, None)
+    points = itertools.product(range(-7, 8), repeat=3)
+    bent = sum(math.exp(-family.price(family.centres + family.steps * point)) for point in points)
+    assert 0.9 < bent / -math.expm1(-family.straight_price) <= 1
 
 
 def test_the_family_is_blind_to_where_instances_agree():
@@ -75,6 +77,7 @@ def test_the_family_is_blind_to_where_instances_agree():
         Family(np.array([[first, own]])[:, :, None], 0.05, 140, ENDS) for own in (second, rng.permutation(second))
     )
     assert one.bend(one.centres) == other.bend(other.centres)
+    assert one.price(one.centres) == other.price(other.centres)
 
 
 def test_the_gradient_matches_finite_differences():
@@ -87,10 +90,12 @@ def test_the_gradient_matches_finite_differences():
     assert search.net_and_gradient(point)[1] == pytest.approx(np.subtract(*nets) / 2e-6, abs=1e-2)
 
 
-def test_gaussian_noise_leaves_gibbs_less_a_bit_and_pure_noise_earns_nothing():
+def test_gaussian_noise_leaves_gibbs_and_pure_noise_earns_nothing():
     rng = np.random.default_rng(0)
     pair = rng.normal(0, 10, GRAPH.edges) + rng.normal(0, 4, (2, GRAPH.edges))
-    assert learn_posterior(TREES, [pair]).capacity_bits == pytest.approx(capacity(TREES, [pair]).capacity_bits - 1)
+    assert learn_posterior(TREES, [pair]).capacity_bits == pytest.approx(
+        capacity(TREES, [pair]).capacity_bits - math.log2(64 / 63)
+    )
     bits = [learn_posterior(TREES, [rng.standard_t(1.5, pair.shape)], owners=ENDS).capacity_bits for _ in range(6)]
     assert np.mean(bits) < 1
 

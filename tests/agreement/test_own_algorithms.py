@@ -49,6 +49,14 @@ def test_the_contract_catches_a_wrong_space(method, wrong, complaint):
         check_space(space, [[0], [1], [2], [3]])
 
 
+def test_a_draws_parts_may_come_in_any_order():
+    class Backwards(Listed):
+        def sample(self, costs, rng):
+            return np.flatnonzero(self.solutions[np.argmax(rng.gumbel(size=3) - self.solutions @ costs)])[::-1]
+
+    check_space(Backwards(1 - np.eye(3)), [[1, 2], [0, 2], [0, 1]])
+
+
 @pytest.mark.parametrize("unit", [1e-9, 1, 1e9])
 def test_capacity_finds_the_peak_in_any_unit(unit):
     first, second = np.array([[0, 1, 3, 4], [0.5, 0, 3, 2]])

@@ -4,6 +4,8 @@ import math
 import numpy as np
 import pandas as pd
 import pytest
+from memory import at_most_megabytes
+from scipy import sparse
 from sklearn import feature_selection as fs
 from sklearn.ensemble import ExtraTreesClassifier
 from sklearn.linear_model import LogisticRegression
@@ -68,6 +70,24 @@ def test_any_selector_puts_the_strong_features_first(selector):
     x, y = study(np.random.default_rng(0))
     ranks, _ = ranked(resolved(selector, False, 10)[0], x - x.min(0), y, 0)
     assert set(np.argsort(ranks)[:4]) == {0, 1, 2, 3}
+
+
+@pytest.mark.parametrize(("numeric", "score"), [(False, fs.f_classif), (True, fs.f_regression)])
+def test_the_default_score_ranks_as_scikit_learns_does(numeric, score):
+    rng = np.random.default_rng(0)
+    x, y = rng.normal(size=(30, 50)), rng.integers(3, size=30)
+    x[:, 0] = 0.1
+    ours, theirs = (ranked(one, x[:, 1:], y, 0)[0] for one in (resolved("f", numeric, 5)[0], score))
+    assert ours.tolist() == theirs.tolist()
+    assert ranked(resolved("f", numeric, 5)[0], 1e200 * x, y, 0)[0].tolist() == [50, *ours]
+
+
+@pytest.mark.parametrize(
+    ("shape", "deals", "limit"), [((10**5, 10**5), 20, "250,000,000 cells"), ((40, 10**6), 21, "from 1 to 20")]
+)
+def test_input_past_a_limit_is_refused_before_it_is_made_dense(shape, deals, limit):
+    with at_most_megabytes(50), pytest.raises(InputError, match=limit):
+        select_features(sparse.coo_array(shape), np.arange(shape[0]) % 2, deals=deals)
 
 
 def test_a_selectors_own_count_a_numeric_target_and_missing_cells():

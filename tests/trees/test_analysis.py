@@ -6,6 +6,7 @@ import networkx as nx
 import numpy as np
 import pandas as pd
 import pytest
+from memory import at_most_megabytes
 from scipy import sparse, stats
 from scipy.spatial.distance import squareform
 
@@ -175,6 +176,20 @@ def test_the_set_at_the_best_step(algorithm):
 def test_refusals(data, cause):
     with pytest.raises(InputError, match=cause):
         spanning_tree(*data)
+
+
+@pytest.mark.parametrize(
+    ("data", "options", "limit"),
+    [
+        ([np.arange(200_000.0).reshape(10, -1)], {}, "15,000 vertices"),
+        ([np.broadcast_to(1.0, (10**6, 10**6))] * 2, {"direction": "cost"}, "15,000 vertices"),
+        ([sparse.coo_array(([1.0], ([0], [1])), (10**9, 10**9))] * 2, {"direction": "cost"}, "2,000,000 vertices"),
+        ([np.random.default_rng(0).normal(size=(10, 700))], {"deals": 1000}, "from 1 to 817"),
+    ],
+)
+def test_input_past_a_limit_is_refused_before_memory_is_taken(data, options, limit):
+    with at_most_megabytes(50), pytest.raises(InputError, match=limit):
+        spanning_tree(*data, **options)
 
 
 @pytest.mark.parametrize("method", ["spearman", "pearson"])

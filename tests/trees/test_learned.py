@@ -1,7 +1,8 @@
+import networkx as nx
 import numpy as np
 import pytest
 
-from genbits.errors import InputError
+from genbits import InputError, graphml
 from genbits.spaces.trees import gibbs
 from genbits.spaces.trees.analysis import spanning_tree
 from genbits.spaces.trees.graph import Graph
@@ -35,6 +36,26 @@ def test_heavy_tails_get_the_learned_probabilities_by_default():
     assert "learned" not in usual.curves
     assert "The learned posterior" in usual.method
     assert "--algorithm learned" in plain.notes[0]
+
+
+def test_the_answer_is_about_the_learned_tree_where_there_are_two():
+    result = spanning_tree(*instances(heavy=True)[0], direction="cost")
+    best, graph = result.best_tree, nx.parse_graphml(graphml(result))
+    assert nx.is_tree(nx.from_pandas_edgelist(best))
+    assert f"learned tree's 39 edges, about {best['probability'].sum():.0f} are real" in str(result)
+    assert f"about {result.tree['probability'].sum():.0f} real" in result.outlier_sentence
+    assert "by learned" in result.capacity_sentence
+    assert sum(marked for *_, marked in graph.edges(data="in_learned_tree")) == 39
+    rivals = best.dropna()
+    assert len(rivals.merge(best, left_on=["rival_source", "rival_target"], right_on=["source", "target"])) == 0
+
+
+def test_an_outstanding_edge_that_both_instances_found_is_no_outlier():
+    pair, _ = instances(heavy=True)
+    pair[:, 0] = 1, -1
+    result = spanning_tree(*pair, direction="cost")
+    assert result.learned.bend.doubt > 50
+    assert result.best_tree.set_index(["source", "target"])["probability"]["0", "1"] > 0.95
 
 
 def test_light_tails_keep_gibbs():

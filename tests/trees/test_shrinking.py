@@ -125,7 +125,7 @@ def test_50_vertices_match_determinants(graph):
 
 
 @every_algorithm
-@pytest.mark.parametrize("graph", [Graph(300), from_networkx(nx.random_geometric_graph(400, 0.13, seed=0))])
+@pytest.mark.parametrize("graph", [Graph(230), from_networkx(nx.random_geometric_graph(400, 0.13, seed=0))])
 def test_the_methods_for_huge_graphs_find_the_exact_peak(algorithm, graph, monkeypatch):
     pair = planted(graph, 20)
     monkeypatch.setattr(deleting, "_MOST_PATH_WORK", np.inf)

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from genbits.agreement.curve import CapacityCurve, Floats
 from genbits.agreement.search import search_beta
@@ -39,11 +40,16 @@ def capacity(
         return CapacityCurve.from_pairs(steps, np.transpose(nats))
 
     costs = cost_pairs(pairs)
+    return search_beta(lambda beta: _nats(space, beta * costs), *beta_range(costs))
+
+
+def beta_range(costs: Floats) -> tuple[float, float]:
+    """From where the posterior is nearly uniform to where it has stopped changing."""
     levels = np.unique(costs[np.isfinite(costs)])
     if len(levels) < 2:
         levels = np.array([0.0, np.abs(levels).max(initial=0) or 1])
     high = min(50 / np.diff(levels).min(), _LARGEST_COST / np.abs(levels).max())
-    return search_beta(lambda beta: _nats(space, beta * costs), min(0.02 / levels.std(), high / 16), high)
+    return min(0.02 / levels.std(), high / 16), high
 
 
 def cost_pairs(pairs: Iterable[Sequence[Any]]) -> Floats:
@@ -65,6 +71,10 @@ def cost_pairs(pairs: Iterable[Sequence[Any]]) -> Floats:
 
 def _nats(space: CountedSpace, costs: Floats) -> list[float]:
     nats = [agreement(space, first, second) for first, second in costs]
-    if not all(value < np.inf for value in nats):
-        raise InputError("The space's log partition function gave NaN or inf. Compute it in logarithms.")
+    require_logarithms(nats)
     return nats
+
+
+def require_logarithms(nats: ArrayLike) -> None:
+    if not np.less(nats, np.inf).all():
+        raise InputError("The space's log partition function gave NaN or inf. Compute it in logarithms.")

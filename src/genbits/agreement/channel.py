@@ -13,17 +13,20 @@ from typing import Any, Protocol
 import numpy as np
 import pandas as pd
 
-from genbits.agreement.capacity import capacity, cost_pairs
+from genbits.agreement.capacity import beta_range, cost_pairs, require_logarithms
 from genbits.agreement.curve import CapacityCurve, Floats
 from genbits.agreement.halves import Positions
+from genbits.agreement.search import search_beta
 from genbits.agreement.space import CountedSpace, agreement
-from genbits.errors import InputError, require_count, require_number
+from genbits.errors import InputError, require_count, require_number, require_seed
 from genbits.logspace import LN2, log_sum
 from genbits.progress import Progress, silent
 from genbits.wording import counted, percent
 
 MOST_TRANSFORMATIONS = math.factorial(9)
 RELIABLE = 0.05
+_MOST_CODEBOOKS = 10**6
+_BATCH = 8192
 _TIE = 1e-9
 
 
@@ -116,13 +119,14 @@ def channel(
     costs = cost_pairs(pairs)
     costs = costs.reshape(len(costs), 2, -1)
     codebooks = math.ceil(2000 / len(costs)) if codebooks is None else codebooks
-    require_count("codebooks", codebooks, 1, 100_000)
-    require_count("The seed", seed, high=2**32 - 1)
+    require_count("codebooks", codebooks, 1, max(_MOST_CODEBOOKS // len(costs), 1))
+    require_seed(seed)
     if beta is not None:
         require_number("beta", beta, 1e-300)
     rng = np.random.default_rng(seed)
     group = _checked_group(space, costs.shape[-1], rng)
-    beta = capacity(space, costs).resolution if beta is None else beta
+    if beta is None:
+        beta = search_beta(lambda trial: _agreements(space, trial * costs), *beta_range(costs)).resolution
     costs = beta * costs if beta else np.where(np.isfinite(costs), 0, costs)
 
     messages = 2 ** np.arange(1, math.ceil(math.log2(len(group))) + 4)
@@ -131,11 +135,13 @@ def channel(
         progress("Decoding", index, len(costs))
         # Every transformed copy of the first instance has the same ln Z, so the joint ln Z alone decides.
         with np.errstate(invalid="ignore"):
-            rivals, sent = _log_partitions(space, first[group] + second), space.log_partition(first + second)
+            batches = (first[group[start : start + _BATCH]] + second for start in range(0, len(group), _BATCH))
+            rivals = np.concatenate([_log_partitions(space, batch) for batch in batches])
+            sent = _log_partitions(space, (first + second)[None])[0]
         errors[index] = _decoding_errors(rivals, sent, messages, codebooks, rng)
         margins[index] = sent - log_sum(rivals) + math.log(len(group)) if sent > -math.inf else sent
 
-    nats = [agreement(space, *pair) for pair in costs]
+    nats = _agreements(space, costs)
     capacity_bits, threshold_bits = CapacityCurve.from_pairs([0, 1], np.transpose([nats, margins])).bits.tolist()
     # Codebooks that share a pair share its luck, so the pairs are the independent units where there are several.
     units = errors.mean(1) if len(costs) > 1 else errors[0]
@@ -162,10 +168,18 @@ def _decoding_errors(rivals: Floats, sent: float, messages: Positions, count: in
     return (drawn[..., 0] > 0) | picks_another
 
 
+def _agreements(space: CountedSpace, pairs: Floats) -> list[float]:
+    if not np.isfinite(pairs).all():
+        return [agreement(space, *pair) for pair in pairs]
+    first, second, joint = (_log_partitions(space, costs) for costs in (pairs[:, 0], pairs[:, 1], pairs.sum(1)))
+    return (space.log_size + joint - first - second).tolist()
+
+
 def _log_partitions(space: CountedSpace, costs: Floats) -> Floats:
-    if hasattr(space, "log_partitions") and np.isfinite(costs).all():
-        return space.log_partitions(costs)
-    return np.array([space.log_partition(row) for row in costs])
+    batched = hasattr(space, "log_partitions") and np.isfinite(costs).all()
+    logs = space.log_partitions(costs) if batched else np.array([space.log_partition(row) for row in costs])  # type: ignore[attr-defined]
+    require_logarithms(logs)
+    return logs
 
 
 def _checked_group(space: SymmetricSpace, parts: int, rng: np.random.Generator) -> Positions:
@@ -178,7 +192,7 @@ def _checked_group(space: SymmetricSpace, parts: int, rng: np.random.Generator) 
     require_count("The number of transformations", len(group), 1, MOST_TRANSFORMATIONS)
     costs = rng.normal(size=parts)
     for one, other in group[rng.integers(len(group), size=(8, 2))]:
-        if not math.isclose(space.log_partition(costs[one]), space.log_partition(costs), abs_tol=1e-6):
+        if not math.isclose(*_log_partitions(space, np.array([costs[one], costs])), abs_tol=1e-6):
             raise InputError("A transformation takes some solution to what is none. List only the space's symmetries.")
         if not (group == one[other]).all(1).any():
             raise InputError("Two transformations in a row make one that is not listed. List the whole group.")

@@ -75,7 +75,7 @@ def check_hard_costs(space: SolutionSpace, solutions: Solutions) -> None:
 
 def check_samples(space: SolutionSpace, solutions: Solutions, scale: float) -> None:
     costs, rng = _costs(solutions, scale)[0], np.random.default_rng(1)
-    counts = Counter(tuple(space.sample(costs, rng)) for _ in range(_DRAWS))
+    counts = Counter(tuple(sorted(space.sample(costs, rng))) for _ in range(_DRAWS))
     seen = np.array([counts.pop(tuple(np.flatnonzero(solution)), 0) for solution in solutions])
     assert_equal(list(counts), [], "draws that are no solutions")
     chances = posterior(solutions, costs).clip(0, 1)

@@ -15,8 +15,9 @@ from scipy.special import expit, logit, stdtr
 from genbits.agreement.curve import Floats
 from genbits.agreement.halves import Positions
 
-STRAIGHT_PRICE = math.log(2)
-"""Half of the prior is on the first algorithm's costs as they are."""
+_BENT_SHARES = {True: 1 / 2, False: 1 / 64}
+"""The prior's mass off the first algorithm's plain costs, by whether a transform is likely to help."""
+_HEAVY_KURTOSIS = 4
 
 # A shape's coordinates, each with the prior's centre and width, and the lattice's step. The first three are log odds
 # of a rank among all costs: the floor's from the share of parts that a solution has, the others' from the floor.
@@ -41,8 +42,18 @@ class Bend:
     def __call__(self, costs: Floats) -> Floats:
         height = self.cap - self.floor
         place = ((costs - self.floor) / height).clip(-10, 10)
-        clipped = _ramp(place) - _ramp(place - 1)
-        return height * (clipped + 0.35 * expit(5 * (self.doubt - costs) / (self.floor - self.doubt)))
+        return height * (_ramp(place) - _ramp(place - 1)) + self._suspicion(costs)
+
+    def pooled(self, pair: Floats) -> Floats:
+        """The mean of two instances' bent costs. What both found too good to be true gains as much as it would
+        have lost, unless so many costs are that good that two would meet by chance."""
+        worse = pair.max(0)
+        first, second, both = (np.searchsorted(np.sort(own), worse, "right") for own in (*pair, worse))
+        luck = np.minimum(first * second / (len(worse) * both), 1)
+        return self(pair).mean(0) - 2 * (1 - luck) * self._suspicion(worse)
+
+    def _suspicion(self, costs: Floats) -> Floats:
+        return 0.35 * (self.cap - self.floor) * expit(5 * (self.doubt - costs) / (self.floor - self.doubt))
 
 
 class Family:
@@ -61,6 +72,8 @@ class Family:
         low, self._middles, high = np.transpose([np.quantile(own, [0.25, 0.5, 0.75]) for own in levels])
         self._spreads, self.owners = np.where(high > low, high - low, 1), owners
         self.unit = float(self._spreads[0])
+        self._bent_share = _BENT_SHARES[algorithms > 1 or kurtosis(sample[:, 0]) > _HEAVY_KURTOSIS]
+        self.straight_price = -math.log1p(-self._bent_share)
 
         # Ranks are among distinct costs, so that ties cannot put the floor and the cap together.
         cheaper = np.searchsorted(levels[0], np.quantile(sample[:, 0], share))
@@ -85,7 +98,7 @@ class Family:
         """-ln of the prior's mass in one step of the lattice around the shape."""
         below = -np.abs(shape - self.centres)
         upper, lower = (stdtr(2, (below + way * self.steps / 2) / self._widths) for way in (1, -1))
-        return -math.log(1 - math.exp(-STRAIGHT_PRICE)) - float(np.log(upper - lower).sum())
+        return -math.log(self._bent_share) - float(np.log(upper - lower).sum())
 
     def on_lattice(self, shape: Floats) -> Floats:
         return self.centres + self.steps * np.round((shape - self.centres) / self.steps)
@@ -122,15 +135,26 @@ class Family:
         return (logs - np.median(logs)).clip(0)
 
     def costs(self, shape: Floats, features: Floats) -> Floats:
+        return self.bend(shape)(self.unbent(shape, features))
+
+    def unbent(self, shape: Floats, features: Floats) -> Floats:
+        """Blended and tempered."""
         blend = self.weights(shape) @ features[..., :-1, :]
         if power := self.tempering(shape):
             blend *= np.exp(-power * features[..., -1, :])
-        return self.bend(shape)(self._middles[0] + blend)
+        return self._middles[0] + blend
 
     @cached_property
     def _parts_owned(self) -> Positions:
         assert self.owners is not None
         return np.bincount(self.owners.ravel())
+
+
+def kurtosis(values: Floats) -> float:
+    """It is 3 for Gaussian values, and 0 here for constant ones."""
+    centred = values - values.mean()
+    squares = (centred / (np.abs(centred).max() or 1)) ** 2
+    return float(np.mean(squares**2) / (squares.mean() ** 2 or 1))
 
 
 def _ramp(place: Floats) -> Floats:

@@ -17,7 +17,7 @@ from scipy.optimize import minimize
 
 from genbits.agreement.capacity import capacity, cost_pairs
 from genbits.agreement.curve import CapacityCurve, Floats
-from genbits.agreement.family import STRAIGHT_PRICE, Bend, Family
+from genbits.agreement.family import Bend, Family
 from genbits.agreement.space import Costs, SolutionSpace, agreement
 from genbits.errors import InputError
 from genbits.logspace import LN2
@@ -77,6 +77,13 @@ class LearnedPosterior:
     def costs(self, instance: ArrayLike) -> Costs:
         return self.curve.resolution * self.transform(instance)
 
+    def pooled(self, first: ArrayLike, second: ArrayLike) -> Costs:
+        """Two instances as one, after the transform, since one wild cost would carry their plain mean away."""
+        pair = np.array([np.atleast_2d(first), np.atleast_2d(second)], float)
+        if self.shape is None:
+            return pair[:, 0].mean(0)
+        return self.family.bend(self.shape).pooled(self.family.unbent(self.shape, self.family.features(pair)))
+
 
 def learn_posterior(
     space: SolutionSpace,
@@ -93,6 +100,8 @@ def learn_posterior(
         owners: For each part, the numbers of its vertices, items or object. Each of these gets its own temperature.
         gibbs: The first algorithm's plain Gibbs curve, if it is at hand.
     """
+    if not hasattr(space, "marginals"):
+        raise InputError("Learning needs the space's marginals. Subclass Space, which derives them from ln Z.")
     costs = cost_pairs(pairs)
     costs = costs[:, :, None] if costs.ndim == 3 else costs
     parts = costs.shape[-1]
@@ -104,8 +113,8 @@ def learn_posterior(
             raise InputError(f"owners must have whole numbers from 0, in a row for each of the {parts:,} parts.")
     family = Family(costs, float(space.marginals(np.zeros(parts)).mean()), space.log_size, owners)
     gibbs = gibbs or capacity(space, costs[:, :, 0])
-    straight = LearnedPosterior(_paid(gibbs, STRAIGHT_PRICE), STRAIGHT_PRICE / LN2, family, None)
-    if space.log_size - gibbs.capacity_bits * LN2 < family.price(family.centres) - STRAIGHT_PRICE:
+    straight = LearnedPosterior(_paid(gibbs, family.straight_price), family.straight_price / LN2, family, None)
+    if space.log_size - gibbs.capacity_bits * LN2 < family.price(family.centres) - family.straight_price:
         return straight
 
     # Where pairs are large, a few suffice to find the shape. All of them score it.

@@ -15,7 +15,7 @@ from genbits.agreement.curve import CapacityCurve, Floats
 from genbits.agreement.halves import Positions
 from genbits.agreement.search import search_beta
 from genbits.agreement.strata import bootstrap, deal_within, take_rows
-from genbits.errors import InputError, require_count
+from genbits.errors import InputError, require_count, require_jobs, require_seed
 from genbits.groups import group_codes
 from genbits.progress import Progress, silent
 
@@ -47,9 +47,10 @@ def function_capacity(
         strata: Each row's class. Halves and samples keep the classes' proportions.
         jobs: Processes.
     """
-    for name, count, high in (("deals", deals, 1000), ("resamples", resamples, 100_000), ("jobs", jobs, 1000)):
+    for name, count, high in (("deals", deals, 1000), ("resamples", resamples, 100_000)):
         require_count(name, count, 1, high)
-    require_count("The seed", seed, high=2**32 - 1)
+    require_seed(seed)
+    require_jobs(jobs)
     if solutions is not None and (not isinstance(solutions, Integral) or solutions < 1):
         raise InputError(f"solutions must be the whole number of possible answers, not {solutions!r}.")
     sizes = {table.shape[0] if hasattr(table, "shape") else len(table) for table in data}
@@ -70,7 +71,9 @@ def function_capacity(
     codes = codes.reshape(deals, 2, resamples, -1)
     if deals * 2 * codes.shape[-1] * len(log_shares) > _MOST_CELLS:
         raise InputError("The answers take too many different values. Round them, or use fewer deals.")
-    counts = np.stack([(codes == label).sum(2) for label in range(len(log_shares))], -1)
+    counts = np.zeros((deals, 2, codes.shape[-1], len(log_shares)))
+    deal, side, _, thing = np.indices(codes.shape, sparse=True)
+    np.add.at(counts, (deal, side, thing, codes), 1)
     # One more run, spread over all answers by their shares, keeps an unseen answer possible.
     with np.errstate(divide="ignore"):
         log_lifts = np.logaddexp(np.log(counts) - log_shares, 0)

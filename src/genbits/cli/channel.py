@@ -5,6 +5,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from genbits.cli import options
+from genbits.cli.delivery import write_outputs
 from genbits.cli.terminal import progress_bar, say, say_json
 
 _SPACES = {"tree": "trees", "partition": "partitions", "cluster": "partitions", "order": "orders", "rank": "orders"}
@@ -16,30 +17,28 @@ def channel(
     space: Annotated[str, Argument(help="trees, partitions or orders.")] = "trees",
     size: Annotated[int | None, Option(metavar="N", help="Vertices, objects or items, from 3 to 9.")] = None,
     noise: Annotated[float | None, Option(metavar="SD", help="Of each cost, in each instance.")] = None,
-    clusters: Annotated[int | None, Option(metavar="K", help="For partitions; by default 3.")] = None,
+    clusters: Annotated[int | None, Option(metavar="K", help="For partitions; by default 4.")] = None,
     pairs: Annotated[int | None, Option(metavar="N", help="How many pairs of instances to simulate.")] = None,
     report: options.Report = None,
     as_json: options.Json = False,
     seed: options.Seed = 0,
 ) -> None:
     """Show that capacity is a channel's rate, by sending messages through simulated noise."""
-    from genbits.cli.text import aligned, context_lines
-    from genbits.files.output import check_outputs, write_atomically
-    from genbits.spaces.simulations import simulate_channel
+    from genbits.files.output import check_outputs
 
     check_outputs([report])
+    from genbits.cli.text import aligned, context_lines
+    from genbits.spaces.simulations import simulate_channel
+
     space = _SPACES.get(space.lower(), space.lower())
     with progress_bar() as progress:
         result = simulate_channel(
             space, size=size, noise=noise, clusters=clusters, pairs=pairs, seed=seed, progress=progress
         )
-    if report:
-        from genbits.report.pages import html_report
-
-        write_atomically({report: html_report(result, f"the channel of {space}").encode()})
+    wrote = write_outputs(result, f"the channel of {space}", report)
     if as_json:
         fields = {key: getattr(result, key) for key in (*_KEYS, *_KEYS_OF_METHOD)}
-        say_json({"answer": str(result), "space": space, **fields, "errors": result.table.to_dict("records")})
+        errors = result.table.to_dict("records")
+        say_json({"answer": str(result), "kind": "estimate", "space": space, **fields, "errors": errors})
     else:
-        lines = [str(result), result.detail, "", *aligned(result.summary()), *context_lines((), result.notes)]
-        say([*lines, *(["", f"Wrote {report}"] if report else [])])
+        say([str(result), result.detail, "", *aligned(result.summary()), *context_lines((), result.notes), *wrote])

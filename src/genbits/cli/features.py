@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, Annotated, Any
 from typer import Argument, Option
 
 from genbits.cli import options
+from genbits.cli.delivery import write_outputs
 from genbits.cli.terminal import progress_bar, say, say_json
-from genbits.errors import InputError
 
 if TYPE_CHECKING:
     from genbits.files.tables import TableOptions
@@ -33,23 +33,22 @@ def features(
     deals: Annotated[int, Option(metavar="N", help="How often the rows are dealt into halves.")] = 20,
     label_case: options.LabelCase = None,
     label_na: options.LabelNa = None,
-    out: Annotated[Path | None, Option(metavar="FILE.csv", help="Write every feature's rank and stability.")] = None,
+    out: Annotated[Path | None, options.csv_file("Write every feature's rank and stability.")] = None,
     report: options.Report = None,
     as_json: options.Json = False,
-    jobs: Annotated[int | None, Option(metavar="N", help="How many processes to use.")] = None,
+    jobs: options.Jobs = None,
     seed: options.Seed = 0,
 ) -> None:
     """Say how many of the top features would be found again."""
+    from genbits.files.output import check_outputs
+
+    check_outputs([out, report], [data, table.annotations])
     from genbits.files.datasets import read_dataset
     from genbits.files.instances import frame_csv
-    from genbits.files.output import check_outputs, write_atomically
     from genbits.files.quantities import read_quantities
     from genbits.files.tables import naming
     from genbits.spaces.subsets.analysis import select_features
 
-    if out and out.suffix.lower() != ".csv":
-        raise InputError("--out writes CSV. End its name in .csv.")
-    check_outputs([out, report], [data, table.annotations])
     with progress_bar() as progress:
         if numeric and data.suffix.lower() != ".npz":
             given = read_quantities(data, target, group, table)
@@ -71,22 +70,18 @@ def features(
             )
     result = replace(result, roles=given.roles | result.roles, notes=(*given.notes, *result.notes))
 
-    files = {out: frame_csv(result.features.round(6))} if out else {}
-    if report:
-        from genbits.report.pages import html_report
-
-        files[report] = html_report(result, data.name)
-    write_atomically({path: text.encode() for path, text in files.items()})
+    wrote = write_outputs(result, data.name, report, {out: frame_csv(result.features.round(6))} if out else {})
     if as_json:
         say_json(_fields(result))
     else:
-        say([*_lines(result), *([""] if files else []), *(f"Wrote {path}" for path in files)])
+        say([*_lines(result), *wrote])
 
 
 def _fields(result: "FeatureResult") -> dict[str, Any]:
     keys = ("top", "found_again", "spread", "by_chance", "capacity_bits", "ceiling_bits", "selector", "rows", "unit")
     return {
         "answer": str(result),
+        "kind": "estimate",
         "features": len(result.features),
         **{key: getattr(result, key) for key in keys},
         "selected": result.selected.drop(columns="selected").to_dict("records"),

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 from typer import Argument, Option
 
 from genbits.cli import options
+from genbits.cli.delivery import write_outputs
 from genbits.cli.terminal import progress_bar, say, say_json
 from genbits.errors import InputError
 from genbits.wording import percent
@@ -23,7 +24,7 @@ def tree(
     first: Annotated[Path, Argument(help="Observations, a square matrix or an edge list.")],
     table: "TableOptions",
     second: Annotated[Path | None, Argument(help="A second measurement of the same vertices.")] = None,
-    kind: Annotated[str | None, Option("--input", metavar="KIND", help="observations, matrix or edges.")] = None,
+    kind: options.GraphInput = None,
     cost: Annotated[bool, Option("--cost", help="Small weights make the tree.")] = False,
     similarity: Annotated[bool, Option("--similarity", help="Large weights make the tree.")] = False,
     algorithm: Annotated[
@@ -36,10 +37,8 @@ def tree(
         bool | None, Option("--changes/--levels", help="Use changes from row to row; by default if the series trend.")
     ] = None,
     group: options.Group = None,
-    deals: Annotated[int | None, Option(metavar="N", help="How often one table is dealt into halves.")] = None,
-    colour: Annotated[
-        str | None, Option("--colour", "--color", metavar="COL", help="The vertices' groups, in --annotations.")
-    ] = None,
+    deals: options.Deals = None,
+    colour: options.Colour = None,
     out: Annotated[list[Path] | None, Option(metavar="FILE", help="Write the edges, as .csv or .graphml.")] = None,
     report: options.Report = None,
     as_json: options.Json = False,
@@ -47,12 +46,7 @@ def tree(
     seed: options.Seed = 0,
 ) -> None:
     """Say which edges of a spanning tree are real."""
-    from genbits.files.graphs import graphml
-    from genbits.files.instances import frame_csv, read_instances
-    from genbits.files.output import check_outputs, write_atomically
-    from genbits.files.tables import naming
-    from genbits.spaces.trees.analysis import spanning_tree
-    from genbits.spaces.trees.weights import END_COLUMNS
+    from genbits.files.output import check_outputs
 
     out, paths = out or [], [first, second] if second else [first]
     if cost and similarity:
@@ -62,6 +56,12 @@ def tree(
     if any(path.suffix.lower() not in (".csv", ".graphml") for path in out):
         raise InputError("--out writes CSV or GraphML. End its name in .csv or .graphml.")
     check_outputs([*out, report], [*paths, table.annotations])
+    from genbits.files.graphs import graphml
+    from genbits.files.instances import frame_csv, read_instances
+    from genbits.files.tables import naming
+    from genbits.spaces.trees.analysis import spanning_tree
+    from genbits.spaces.trees.weights import END_COLUMNS
+
     with progress_bar() as progress:
         given = read_instances(paths, table, group, colour, text=END_COLUMNS)
         with naming(" and ".join(map(str, paths))):
@@ -85,16 +85,12 @@ def tree(
     files = {
         path: frame_csv(result.edges) if path.suffix.lower() == ".csv" else graphml(result, colours) for path in out
     }
-    if report:
-        from genbits.report.pages import html_report
-
-        files[report] = html_report(result, " and ".join(path.name for path in paths), colours)
-    write_atomically({path: text.encode() for path, text in files.items()})
+    wrote = write_outputs(result, " and ".join(path.name for path in paths), report, files, colours)
     if as_json:
         within = {"share_within_groups": result.share_within(colours)} if colours else {}
         say_json(_fields(result) | within | {"columns": result.roles})
     else:
-        say([*_lines(result, colours), *([""] if files else []), *(f"Wrote {path}" for path in files)])
+        say([*_lines(result, colours), *wrote])
 
 
 def _fields(result: "TreeResult") -> dict[str, Any]:
@@ -106,6 +102,7 @@ def _fields(result: "TreeResult") -> dict[str, Any]:
         extra["learned"] = paid | transform_fields(result.problem, learned)
     return {
         "answer": str(result),
+        "kind": "estimate",
         "vertices": len(result.vertices),
         "names": result.vertices,
         "ceiling_bits": result.ceiling_bits,
@@ -132,6 +129,8 @@ def _lines(result: "TreeResult", colours: dict[str, str]) -> Iterator[str]:
 
     yield str(result)
     yield f"{result.capacity_sentence} These are estimates, not guarantees."
+    if result.outlier_sentence:
+        yield result.outlier_sentence
     if result.shared:
         shared = result.shared
         yield f"On the {len(shared.vertices):,} vertices that both instances have: {shared} {shared.capacity_sentence}"
@@ -144,7 +143,7 @@ def _lines(result: "TreeResult", colours: dict[str, str]) -> Iterator[str]:
         capacities.append([name, f"{curve.capacity_bits:,.1f}", error, where])
     yield from ("", *aligned(capacities))
     shaky = [["Shakiest edges", "Probability", "Rival", "Probability"]]
-    for edge in result.tree[result.tree["probability"] < 0.995][::-1][:5].itertuples():
+    for edge in result.best_tree[result.best_tree["probability"] < 0.995][::-1][:5].itertuples():
         rival = [f"{edge.rival_source} - {edge.rival_target}", f"{edge.rival_probability:.2f}"]
         shaky.append(
             [

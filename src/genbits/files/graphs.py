@@ -13,7 +13,6 @@ _KEYS = (
     ("node", "label", "string"),
     ("node", "group", "string"),
     ("edge", "probability", "double"),
-    ("edge", "in_tree", "boolean"),
     # Gephi drops an edge whose `weight` is not positive, so the user's weights go under another name.
     ("edge", "value", "double"),
 )
@@ -22,7 +21,8 @@ _KEYS = (
 def graphml(result: "TreeResult", groups: Mapping[str, str] | None = None) -> str:
     """The edges of `result.edges`, for Gephi, Cytoscape or networkx."""
     root = ElementTree.Element("graphml", xmlns="http://graphml.graphdrawing.org/xmlns")
-    for scope, name, kind in _KEYS:
+    marks = [name for name in ("in_tree", "in_learned_tree") if name in result.edges]
+    for scope, name, kind in (*_KEYS, *(("edge", mark, "boolean") for mark in marks)):
         ElementTree.SubElement(root, "key", {"id": name, "for": scope, "attr.name": name, "attr.type": kind})
     graph = ElementTree.SubElement(root, "graph", edgedefault="undirected")
 
@@ -36,5 +36,6 @@ def graphml(result: "TreeResult", groups: Mapping[str, str] | None = None) -> st
         add("node", {"id": name}, label=name, group=(groups or {}).get(name))
     for edge in result.edges.itertuples():
         ends = {"source": edge.source, "target": edge.target}
-        add("edge", ends, probability=edge.probability, in_tree=str(edge.in_tree).lower(), value=edge.weight)
+        trees = {mark: str(getattr(edge, mark)).lower() for mark in marks}
+        add("edge", ends, probability=edge.probability, **trees, value=edge.weight)
     return ElementTree.tostring(root, encoding="unicode", xml_declaration=False)

@@ -21,7 +21,7 @@ _STEPS = {"prim": "Edges added", "kruskal": "Edges added", "reverse-delete": "Ed
 
 
 def tree_page(result: TreeResult, colours: Mapping[str, str]) -> dict[str, Any]:
-    tree = result.tree
+    tree = result.best_tree
     groups = [group for group, _ in Counter(colours[name] for name in result.vertices if name in colours).most_common()]
     legend = {group: class_colour(index) for index, group in enumerate(groups[:DISTINCT_COLOURS])}
     fills = {name: legend.get(colours.get(name, ""), TRAINING if colours else HOLDOUT) for name in result.vertices}

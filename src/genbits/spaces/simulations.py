@@ -9,7 +9,7 @@ import numpy as np
 
 from genbits.agreement.channel import ChannelResult, channel
 from genbits.agreement.curve import Floats
-from genbits.errors import InputError, require_choice, require_count, require_number
+from genbits.errors import InputError, require_choice, require_count, require_number, require_seed
 from genbits.progress import Progress, silent
 from genbits.spaces.orders.space import OrderSpace
 from genbits.spaces.partitions.space import PartitionSpace
@@ -50,14 +50,14 @@ MODELS = {
         "shape, so the threshold is the capacity less the bits on which the instances agree about the shape.",
     ),
     "partitions": _Model(
-        "objects", 8, 0.35,
+        "objects", 7, 0.3,
         PartitionSpace,
         _wrong_labels,
         "An object's true cluster costs 0, and the others 1. Permuting the objects reaches only the labellings with "
         "the same cluster sizes, so the threshold is the capacity less the bits of agreement about the sizes.",
     ),
     "orders": _Model(
-        "items", 7, 0.5,
+        "items", 6, 0.5,
         lambda size, clusters: OrderSpace(size),
         _wrong_pairs,
         "Putting two items the wrong way round costs 1, and the right way 0. Relabelling the items takes any order "
@@ -80,9 +80,9 @@ def simulate_channel(
 
     Args:
         space: "trees", "partitions" or "orders".
-        size: The number of vertices, objects or items, from 3 to 9. By default 7, or 8 objects.
+        size: The number of vertices, objects or items, from 3 to 9. By default 7, or 6 items.
         noise: The standard deviation of the Gaussian noise that each instance adds to every true cost.
-        clusters: For partitions; by default 3.
+        clusters: For partitions; by default 4.
         pairs: By default 200, and fewer at size 9.
     """
     require_choice("The space", space, MODELS)
@@ -90,13 +90,13 @@ def simulate_channel(
     size, noise = model.usual_size if size is None else size, model.usual_noise if noise is None else noise
     require_count(f"The number of {model.noun}", size, 3, 9)
     require_number("The noise", noise, 0, 1e6)
-    require_count("The seed", seed, high=2**32 - 1)
+    require_seed(seed)
     most_pairs = min(_MOST_DECODINGS // math.factorial(size), 10_000)
     pairs = min(200, most_pairs // 2) if pairs is None else pairs
     require_count(f"With {size} {model.noun}, pairs", pairs, 1, most_pairs)
     if clusters is not None and space != "partitions":
         raise InputError("Only partitions have clusters. Leave out --clusters.")
-    require_count("clusters", clusters := 3 if clusters is None else clusters, 2, size)
+    require_count("clusters", clusters := min(4, size) if clusters is None else clusters, 2, size)
 
     solutions, rng = model.space(size, clusters), np.random.default_rng(seed)
     truths = np.array([model.truth(solutions, rng) for _ in range(pairs)])

@@ -13,7 +13,7 @@ from genbits.agreement.halves import Positions
 from genbits.agreement.objects import Objects
 from genbits.agreement.strata import deal_within
 from genbits.cells import is_empty, to_numbers
-from genbits.errors import InputError, require_count
+from genbits.errors import InputError, require_count, require_jobs, require_seed
 from genbits.groups import as_column, group_codes, unit_of
 from genbits.progress import Progress, silent
 from genbits.spaces.subsets.result import FeatureResult
@@ -23,6 +23,9 @@ from genbits.wording import counted, listed, percent
 
 USUAL_TOP = 50
 FEWEST_UNITS = 4
+MOST_FEATURES = 1_000_000
+MOST_CELLS = 250_000_000
+_MOST_RANKS = 20_000_000
 _MOST_WORK = 10**8
 _MOST_CURVE_PAIRS = 8
 
@@ -54,9 +57,9 @@ def select_features(
         deals: How many times the rows are dealt into halves.
         jobs: Processes; by default 1.
     """
-    require_count("deals", deals, 1, 1000)
-    require_count("The seed", seed, high=2**32 - 1)
-    require_count("jobs", 1 if jobs is None else jobs, 1, 1000)
+    require_seed(seed)
+    require_jobs(jobs)
+    _require_size(getattr(x, "shape", ()), deals)
     if isinstance(x, pd.DataFrame):
         own = [name for column in (y, groups) if (name := getattr(column, "name", None)) in x.columns]
         x = x.drop(columns=[name for name in own if isinstance(name, str)])
@@ -106,6 +109,17 @@ def select_features(
         features, top, _overlaps(ranks, top), by_chance, by_length, curve, name, rows, unit_of(groups), table.roles,
         tuple(notes),
     )  # fmt: skip
+
+
+def _require_size(shape: tuple[int, ...], deals: int) -> None:
+    """Before a sparse table is made dense."""
+    rows, features = (*shape, 1, 1)[:2]
+    if features > MOST_FEATURES or rows * features > MOST_CELLS:
+        raise InputError(
+            f"{rows:,} rows of {features:,} features are past the limit of {MOST_FEATURES:,} features or "
+            f"{MOST_CELLS:,} cells. Sample the rows, or keep the features that vary most."
+        )
+    require_count("deals", deals, 1, min(_MOST_RANKS // max(features, 1), 1000))
 
 
 def _require_top(top: int, features: int) -> None:

@@ -78,7 +78,8 @@ class FeatureResult:
     def method(self) -> str:
         return (
             f"The selector {self.selector!r} ran apart on two halves of the rows, over "
-            f"{counted(len(self.overlaps), 'deal')}. The independent unit is the {self.unit}."
+            f"{counted(len(self.overlaps), 'deal')}. The independent unit is the {self.unit}. "
+            "A feature's shares are no probability of its being real: the luckiest noise scores high too."
         )
 
     def summary(self, most: int) -> list[list[str]]:

@@ -6,13 +6,6 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from sklearn.base import clone
-from sklearn.ensemble import RandomForestClassifier, RandomForestRegressor
-from sklearn.feature_selection import RFE, chi2, f_classif, mutual_info_classif, mutual_info_regression, r_regression
-from sklearn.linear_model import LassoCV, LogisticRegression, Ridge
-from sklearn.pipeline import Pipeline, make_pipeline
-from sklearn.preprocessing import StandardScaler
-from sklearn.svm import LinearSVC, LinearSVR
 
 from genbits.agreement.curve import Floats
 from genbits.errors import InputError, require_choice
@@ -24,17 +17,9 @@ def resolved(selector: Any, numeric: bool, top: int) -> tuple[Any, str]:
     """The score function or estimator for a target of numbers or of classes, and its name."""
     if isinstance(selector, str):
         require_choice("The selector", selector, NAMED)
-        svm = LinearSVR() if numeric else LinearSVC()
-        return {
-            "f": _correlation if numeric else f_classif,
-            "mutual-info": mutual_info_regression if numeric else mutual_info_classif,
-            "chi2": chi2,
-            "linear": _scaled(Ridge() if numeric else LogisticRegression(max_iter=1000)),
-            "lasso": _scaled(LassoCV(cv=3) if numeric else LinearSVC(penalty="l1")),
-            "svm": _scaled(svm),
-            "rfe": _scaled(RFE(svm, n_features_to_select=top, step=0.05)),
-            "forest": RandomForestRegressor(max_features=0.3) if numeric else RandomForestClassifier(),
-        }[selector], selector
+        if selector == "f":
+            return _explained_by_line if numeric else _explained_by_classes, selector
+        return _from_scikit_learn(selector, numeric, top), selector
     if isinstance(selector, type) or not (callable(selector) or hasattr(selector, "fit")):
         raise InputError("The selector must be a name, a score function such as f_classif, or an estimator object.")
     return selector, getattr(selector, "__name__", type(selector).__name__)
@@ -52,6 +37,8 @@ def ranked(selector: Any, x: Floats, y: np.ndarray, seed: int) -> tuple[Floats, 
         # Constant features in a half, and solvers that stop early, would warn once for every half.
         with warnings.catch_warnings(action="ignore"):
             if hasattr(selector, "fit"):
+                from sklearn.base import clone
+
                 seeds = {name: seed for name in selector.get_params() if name.endswith("random_state")}
                 fitted = clone(selector).set_params(**seeds).fit(x, y)
                 merits, kept = _merits(fitted), getattr(_last(fitted), "get_support", lambda: None)()
@@ -97,13 +84,47 @@ def _merits(fitted: Any) -> Floats:
 
 
 def _last(fitted: Any) -> Any:
-    return _last(fitted[-1]) if isinstance(fitted, Pipeline) else fitted
+    return _last(fitted[-1]) if hasattr(fitted, "steps") else fitted
 
 
-def _correlation(x: Floats, y: Floats) -> Floats:
-    """It ranks as f_regression does, which gives a perfect correlation a negative score when it rounds past 1."""
-    return np.abs(r_regression(x, y))
+def _explained_by_classes(x: Floats, y: np.ndarray) -> Floats:
+    """The share of each feature's variance. It ranks as F does, without scikit-learn, which is slow to load."""
+    x = _unit_columns(x)
+    return sum(x[y == kind].sum(0) ** 2 / np.count_nonzero(y == kind) for kind in np.unique(y)).round(12)
 
 
-def _scaled(model: Any) -> Pipeline:
-    return make_pipeline(StandardScaler(), model)
+def _explained_by_line(x: Floats, y: Floats) -> Floats:
+    return ((_unit_columns(y[:, None])[:, 0] @ _unit_columns(x)) ** 2).round(12)
+
+
+def _unit_columns(x: Floats) -> Floats:
+    """Centred and of length 1, or NaN where constant."""
+    x = (x - x[0]) / np.ptp(x, axis=0)
+    x -= x.mean(0)
+    return x / np.linalg.norm(x, axis=0)
+
+
+def _from_scikit_learn(name: str, numeric: bool, top: int) -> Any:
+    from sklearn.ensemble import RandomForestClassifier, RandomForestRegressor
+    from sklearn.feature_selection import RFE, chi2, mutual_info_classif, mutual_info_regression
+    from sklearn.linear_model import LassoCV, LogisticRegression, Ridge
+    from sklearn.pipeline import make_pipeline
+    from sklearn.preprocessing import StandardScaler
+    from sklearn.svm import LinearSVC, LinearSVR
+
+    if numeric and name == "chi2":
+        raise InputError("chi2 needs a target of classes. Choose another selector, or leave out --numeric.")
+    svm = LinearSVR() if numeric else LinearSVC()
+    linear = {
+        "linear": Ridge() if numeric else LogisticRegression(max_iter=1000),
+        "lasso": LassoCV(cv=3) if numeric else LinearSVC(penalty="l1"),
+        "svm": svm,
+        "rfe": RFE(svm, n_features_to_select=top, step=0.05),
+    }
+    if name in linear:
+        return make_pipeline(StandardScaler(), linear[name])
+    return {
+        "mutual-info": mutual_info_regression if numeric else mutual_info_classif,
+        "chi2": chi2,
+        "forest": RandomForestRegressor(max_features=0.3) if numeric else RandomForestClassifier(),
+    }[name]

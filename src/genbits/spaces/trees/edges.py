@@ -40,11 +40,20 @@ def perturbed_frequencies(pooled: Instance, pair: tuple[Floats, Floats], rng: np
 
 
 def edge_table(
-    names: list[str], graph: Graph, tree: Ints, probabilities: Floats, weights: Floats, ids: Ints
+    names: list[str],
+    graph: Graph,
+    tree: Ints,
+    learned_tree: Ints | None,
+    probabilities: Floats,
+    weights: Floats,
+    ids: Ints,
 ) -> pd.DataFrame:
     """`ids` are the edges to list, likeliest first; `probabilities` and `weights` are theirs."""
     labels, (u, v), in_tree = np.array([*names, None], object), graph.ends(ids), np.isin(ids, tree)
-    rival = _rivals(graph.vertices, u, v, in_tree)
+    rival, learned = _rivals(graph.vertices, u, v, in_tree), {}
+    if learned_tree is not None:
+        learned["in_learned_tree"] = chosen = np.isin(ids, learned_tree)
+        rival = np.where(chosen, _rivals(graph.vertices, u, v, chosen), rival)
     found = rival >= 0
     return pd.DataFrame(
         {
@@ -56,6 +65,7 @@ def edge_table(
             "rival_source": labels[np.where(found, u[rival], -1)],
             "rival_target": labels[np.where(found, v[rival], -1)],
             "rival_probability": np.where(found, probabilities[rival], np.nan),
+            **learned,
         }
     )
 

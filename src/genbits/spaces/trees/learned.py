@@ -5,13 +5,13 @@ from dataclasses import replace
 import numpy as np
 
 from genbits.agreement.curve import CapacityCurve
+from genbits.agreement.family import kurtosis
 from genbits.agreement.learning import LearnedPosterior, learn_posterior
+from genbits.logspace import LN2
 from genbits.progress import Progress
 from genbits.spaces.trees.problem import Problem
 from genbits.spaces.trees.space import TreeSpace
 
-MOST_UNASKED_VERTICES = 300
-"""Up to here, learning takes seconds at most."""
 CLEAR_GAIN = 1.25
 """A transform that gains less, as on skewed counts, gave no better edge probabilities than Gibbs."""
 _FEWEST_EDGES = 100
@@ -27,16 +27,17 @@ def has_heavy_noise(problem: Problem) -> bool:
     """Whether a few edges differ between two instances by far more than the rest. Gaussian noise has kurtosis 3."""
     if problem.unit != "instance" or problem.graph.edges < _FEWEST_EDGES:
         return False
-    noise = np.subtract(*problem.pairs[0])
-    noise -= noise.mean()
-    squares = (noise / (np.abs(noise).max() or 1)) ** 2
-    return bool(np.mean(squares**2) > _HEAVY_KURTOSIS * squares.mean() ** 2)
+    return kurtosis(np.subtract(*problem.pairs[0])) > _HEAVY_KURTOSIS
+
+
+def leaves_room(problem: Problem, gibbs: CapacityCurve) -> bool:
+    """Whether a clear gain would fit under the ceiling."""
+    return CLEAR_GAIN * gibbs.capacity_bits * LN2 < TreeSpace(problem.graph).log_size
 
 
 def transformed(problem: Problem, learned: LearnedPosterior) -> Problem:
-    """Instances are pooled after the transform, since one wild weight would carry their mean away."""
     pairs = [(learned.transform(first), learned.transform(second)) for first, second in problem.pairs]
-    return replace(problem, pairs=pairs, pooled=lambda: np.mean(pairs, (0, 1)))
+    return replace(problem, pairs=pairs, pooled=lambda: np.mean([learned.pooled(*pair) for pair in problem.pairs], 0))
 
 
 def transform_fields(problem: Problem, learned: LearnedPosterior) -> dict[str, float]:
@@ -48,7 +49,7 @@ def transform_fields(problem: Problem, learned: LearnedPosterior) -> dict[str, f
 
 
 def transform_sentence(problem: Problem, learned: LearnedPosterior) -> str:
-    price = f"It earns {learned.capacity_bits:,.1f} bits, after paying {learned.price_bits:.1f} for the choice."
+    price = f"It earns {learned.capacity_bits:,.1f} bits, after paying {learned.price_bits:.2g} for the choice."
     if (bend := learned.bend) is None:
         return f"No transform of the weights repaid its price, so the learned posterior is Gibbs's. {price}"
     marks, costs = transform_fields(problem, learned), np.asarray(problem.pairs[0])

@@ -6,15 +6,15 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from genbits.agreement import halves
-from genbits.errors import InputError
+from genbits.errors import InputError, require_count
 from genbits.spaces.trees.graph import Graph
 from genbits.spaces.trees.instance import Floats
 from genbits.spaces.trees.observations import Observations, correlation_costs
 from genbits.spaces.trees.unions import Ints
-from genbits.spaces.trees.weights import Weights, merged_names, require_dense_size
+from genbits.spaces.trees.weights import Weights, merged_names, require_dense_size, require_listed_size
 from genbits.wording import counted, listed
 
-MOST_LISTED_EDGES = 20_000_000
+_MOST_DEALT_EDGES = 200_000_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,6 +40,7 @@ def from_one_table(
         units = halves.blocks(rows, float(np.median(halves.autocorrelations(table.values))))
         unit = f"block of about {counted(round(rows / (units[-1] + 1)), 'neighbouring row')}"
     deals = deals or (8 if n <= 600 else 4 if n <= 1200 else 2 if n <= 4000 else 1)
+    require_count(f"With {n:,} vertices, deals", deals, 1, _MOST_DEALT_EDGES // max(Graph(n).edges, 1))
 
     def costs(positions: Ints | slice) -> Floats:
         return correlation_costs(table.values[positions], method, absolute)
@@ -132,8 +133,8 @@ def _problem(names: list[str], graph: Graph, costs: list[Floats], similarity: bo
     if graph.listed is not None:
         if graph.edges == Graph(graph.vertices).edges:
             graph = Graph(graph.vertices)  # Listed edges are sorted, so the order is the same.
-        elif graph.edges > MOST_LISTED_EDGES:
-            raise InputError(f"The graph is past the limit of {MOST_LISTED_EDGES:,} edges. Keep the strongest ones.")
+        else:
+            require_listed_size(graph.vertices, graph.edges)
 
     def pooled() -> Floats:
         mean = costs[0] + costs[1]

@@ -10,6 +10,8 @@ from genbits.spaces.jit import kernel
 from genbits.spaces.trees.elimination import Floats, eliminate_logs
 from genbits.spaces.trees.graph import Graph, Ints
 
+_WIDEST_SPAN = 600.0
+
 
 def relabellings(graph: Graph) -> Ints:
     """For each order of the vertices, where it takes each edge."""
@@ -21,8 +23,23 @@ def relabellings(graph: Graph) -> Ints:
     return ids[labels[:, u], labels[:, v]]
 
 
-@kernel
 def log_partitions(vertices: int, u: Ints, v: Ints, costs: Floats) -> Floats:
+    """`eliminate` on all the rows at once, or where their weights would underflow, `eliminate_logs` on each."""
+    least = costs.min(1, initial=math.inf)
+    if len(u) < math.comb(vertices, 2) or vertices < 2 or (costs - least[:, None]).max() > _WIDEST_SPAN:
+        return _in_logs(vertices, u, v, np.ascontiguousarray(costs))
+    weights, logs = np.zeros((vertices, vertices, len(costs))), -least * (vertices - 1)
+    weights[np.minimum(u, v), np.maximum(u, v)] = np.exp(least - costs.T)
+    for k in range(vertices - 1):
+        pivot = weights[k, k + 1 :].sum(0)
+        logs += np.log(pivot)
+        for i in range(k + 1, vertices - 1):
+            weights[i, i + 1 :] += weights[k, i] / pivot * weights[k, i + 1 :]
+    return logs
+
+
+@kernel
+def _in_logs(vertices: int, u: Ints, v: Ints, costs: Floats) -> Floats:
     logs, log_weights = np.empty(len(costs)), np.empty((vertices, vertices))
     for row in range(len(costs)):
         log_weights[:] = -math.inf

@@ -30,7 +30,8 @@ class TreeResult:
     """The tree of the pooled data, its edges' probabilities, and each algorithm's capacity.
 
     `shared` is the result on the vertices that both instances have, where they differ. `learned` is there if it was
-    asked for, or if heavy-tailed noise called for it. Where it clearly beats Gibbs it gives the probabilities.
+    asked for, or if heavy-tailed noise called for it. Where it clearly beats Gibbs it gives the probabilities, and
+    `best_tree`.
     """
 
     problem: Problem = field(repr=False)
@@ -40,6 +41,7 @@ class TreeResult:
     notes: tuple[str, ...] = ()
     shared: "TreeResult | None" = None
     learned: LearnedPosterior | None = None
+    runs: list[tuple[Instance, Instance]] = field(default_factory=list, repr=False)
 
     @property
     def vertices(self) -> list[str]:
@@ -61,20 +63,25 @@ class TreeResult:
     @cached_property
     def edges(self) -> pd.DataFrame:
         """The tree's edges and all others with a probability of 0.001 or more, likeliest first."""
-        if self._posterior:
-            probabilities = self._posterior.marginals()
-        else:
-            probabilities = perturbed_frequencies(self._pooled, self.problem.pairs[0], np.random.default_rng(self.seed))
-        return self._table(probabilities, None if self._bent is None else self._trusted.tree)
+        if self._posterior is None:
+            rng = np.random.default_rng(self.seed)
+            return self._table(perturbed_frequencies(self._pooled, self.problem.pairs[0], rng))
+        return self._table(self._posterior.marginals(), self._trusted.tree if self._bent else None)
 
     @property
     def tree(self) -> pd.DataFrame:
+        """The rows of `edges` that make the best tree of the pooled weights."""
         return self.edges[self.edges["in_tree"]]
+
+    @property
+    def best_tree(self) -> pd.DataFrame:
+        """The likeliest tree under the probabilities: `tree`, unless outliers made the learned posterior give them."""
+        return self.edges[self.edges["in_learned_tree"]] if self._bent else self.tree
 
     @property
     def method(self) -> str:
         if self._bent:
-            source = "the learned posterior of the pooled instances, whose own best tree is marked in_learned_tree"
+            source = "the learned posterior of the pooled instances"
         elif self._posterior:
             source = "the Gibbs posterior of the pooled data"
         else:
@@ -87,26 +94,39 @@ class TreeResult:
         return f"Probabilities come from {source}. The independent unit is the {self.problem.unit}.{halves}{learned}"
 
     def __str__(self) -> str:
-        probabilities = self.tree["probability"]
+        probabilities = self.best_tree["probability"]
         real, sure = round(probabilities.sum()), (probabilities >= SURE).sum()
         return (
-            f"Of the tree's {counted(len(probabilities), 'edge')}, about {real:,} {'is' if real == 1 else 'are'} real, "
+            f"Of the {'learned ' * bool(self._bent)}tree's {counted(len(probabilities), 'edge')}, "
+            f"about {real:,} {'is' if real == 1 else 'are'} real, "
             f"and {sure:,} {'has' if sure == 1 else 'have'} a probability of {SURE:.0%} or more."
         )
 
     @property
+    def outlier_sentence(self) -> str:
+        """Empty unless there are two trees."""
+        if not self._bent:
+            return ""
+        real = counted(round(self.tree["probability"].sum()), "real edge")
+        return (
+            f"Outliers mislead the tree of the mean weights, which has about {real}. "
+            "The table of edges marks it in_tree, and the learned tree in_learned_tree."
+        )
+
+    @property
     def capacity_sentence(self) -> str:
-        bits = self.curves[self.best].capacity_bits
+        tried = self.curves | ({"learned": self.learned.curve} if self.learned else {})
+        best, bits = max(((name, curve.capacity_bits) for name, curve in tried.items()), key=lambda pair: pair[1])
         if self.ceiling_bits < 0.05:
             return "The graph has only this one tree, so there are no bits to find."
         if bits < 0.05:
             return f"None of the tree's {self.ceiling_bits:,.1f} bits would repeat on fresh data."
-        repeat = f"{bits:,.1f} would repeat on fresh data by {self.best}, the best algorithm tried"
+        repeat = f"{bits:,.1f} would repeat on fresh data by {best}, the best algorithm tried"
         return f"Of its {self.ceiling_bits:,.1f} bits, {repeat}."
 
     def share_within(self, groups: Mapping[str, str]) -> float:
         """The share of the tree's edges that join two vertices of one group."""
-        first, second = (self.tree[end].map(groups) for end in ("source", "target"))
+        first, second = (self.best_tree[end].map(groups) for end in ("source", "target"))
         return float(((first == second) & first.notna()).sum() / max(len(first), 1))
 
     def sample(self, count: int = 1, seed: int = 0) -> list[list[tuple[str, str]]]:
@@ -143,12 +163,10 @@ class TreeResult:
         """The inverse temperature behind the edges' probabilities; None where the graph is too large for it."""
         if len(self.vertices) > gibbs.MOST_VERTICES:
             return None
-        pairs = [
-            (Instance(self.problem.graph, a), Instance(self.problem.graph, b))
-            for a, b in (self._bent or self.problem).pairs
-        ]
-        curve = self.learned.curve if self.learned and self._bent else self.curves.get("gibbs")
-        return pooled_beta(pairs, (curve or gibbs.gibbs_curve(pairs)).resolution)
+        if self.learned and self._bent:
+            pairs = [(Instance(self.problem.graph, a), Instance(self.problem.graph, b)) for a, b in self._bent.pairs]
+            return pooled_beta(pairs, self.learned.curve.resolution)
+        return pooled_beta(self.runs, (self.curves.get("gibbs") or gibbs.gibbs_curve(self.runs)).resolution)
 
     @cached_property
     def _posterior(self) -> gibbs.Posterior | None:
@@ -161,8 +179,7 @@ class TreeResult:
         rounded = probabilities[ids].astype(float).round(9 if probabilities.dtype == float else 6)
         order = np.lexsort([self._pooled.costs[ids], -rounded])
         weights = problem.as_weights(self._pooled.costs[ids[order]])
-        table = edge_table(problem.names, problem.graph, tree, rounded[order], weights, ids[order])
-        return table if learned_tree is None else table.assign(in_learned_tree=np.isin(ids[order], learned_tree))
+        return edge_table(problem.names, problem.graph, tree, learned_tree, rounded[order], weights, ids[order])
 
     def _draws(self, posterior: gibbs.Posterior, count: int, seed: int) -> list[list[tuple[str, str]]]:
         require_count("count", count)

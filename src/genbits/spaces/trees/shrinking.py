@@ -72,7 +72,11 @@ class _Pair:
             ladder = (self.first.steps + 1 - remaining[::-1]).tolist()
             apart = bisect_left(ladder, True, key=lambda step: self._forests(step) is None)
             return ladder[apart - 1] if apart else 0
-        return bisect_left(steps, True, key=lambda step: self._forests(step) is None) - 1
+        # Late steps leave few edges and are cheap to try, so gallop back from the end.
+        low, high = len(steps) - 1, len(steps)
+        while low > 0 and self._forests(low) is None:
+            low, high = max(len(steps) - 4 * (len(steps) - low), 0), low
+        return bisect_left(steps, True, low, high, key=lambda step: self._forests(step) is None) - 1
 
     def at(self, step: int) -> tuple[float, float]:
         """The agreement in nats, and its standard error."""

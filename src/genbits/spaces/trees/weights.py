@@ -27,6 +27,8 @@ from genbits.wording import counted, listed, quoted
 END_NAMES = (("source", "target"), ("from", "to"), ("node1", "node2"), ("var1", "var2"))
 END_COLUMNS = {name for pair in END_NAMES for name in pair}
 MOST_MATRIX_VERTICES = 15_000
+MOST_LISTED_VERTICES = 2_000_000
+MOST_LISTED_EDGES = 20_000_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -88,12 +90,14 @@ def from_edges(data: Any) -> list[Weights]:
     if hasattr(data, "tocoo"):
         if data.shape[0] != data.shape[1]:
             raise InputError(f"A sparse matrix must be square, not {data.shape}. For observations, use toarray().")
+        require_listed_size(data.shape[0], (data.nnz - data.shape[0]) // 2)  # Each edge may stand twice.
         entries = data.tocoo(copy=True)
         entries.sum_duplicates()
         return [_listed([str(j) for j in range(data.shape[0])], entries.row, entries.col, entries.data, "")]
     if hasattr(data, "adj"):
         return _from_networkx(data)
     frame = data if isinstance(data, pd.DataFrame) else pd.DataFrame(data).rename(columns=str)
+    require_listed_size(0, len(frame) // 2)
     ends = _end_columns(frame) or list(_without_row_ids(frame).columns[:2])
     others = _without_row_ids(frame.drop(columns=ends))
     columns = [name for name in others.columns if _holds_numbers(frame[name])]
@@ -143,6 +147,14 @@ def require_dense_size(vertices: int) -> None:
         raise InputError(
             f"A complete graph must have from 1 to {MOST_MATRIX_VERTICES:,} vertices, not {vertices:,}. "
             "Give a list of each vertex's nearest neighbours, or check --transpose."
+        )
+
+
+def require_listed_size(vertices: int, edges: int) -> None:
+    if vertices > MOST_LISTED_VERTICES or edges > MOST_LISTED_EDGES:
+        raise InputError(
+            f"The graph is past the limit of {MOST_LISTED_VERTICES:,} vertices or {MOST_LISTED_EDGES:,} edges. "
+            "Keep the strongest edges."
         )
 
 
