@@ -144,7 +144,7 @@ def _item_columns(sheet: Sheet) -> tuple[list[str], bool]:
             f"Ranked as items, though far off the others' scale: {listed(odd)}. --drop any that is none."
         )
     if others:
-        reason = "the other columns hold whole rankings" if ranks else "their names describe the voter"
+        reason = "the other columns hold whole rankings" if ranks else "their names describe the rows"
         sheet.notes.append(f"Not items, since {reason}: {listed(others)}.")
     return items, bool(ranks)
 

@@ -6,7 +6,7 @@ from genbits.spaces.orders.long_table import long_columns
 from genbits.spaces.orders.pairwise import side_columns
 from genbits.spaces.orders.sheet import Sheet
 from genbits.spaces.orders.standings import record_columns
-from genbits.spaces.orders.vocabulary import ITEM_WORDS, REPEAT_WORDS, VOTER_WORDS, is_no_score, words
+from genbits.spaces.orders.vocabulary import ITEM_WORDS, REPEAT_WORDS, VOTER_WORDS, is_no_score, names_rows, words
 from genbits.wording import listed
 
 
@@ -26,12 +26,13 @@ def row_kind(sheet: Sheet) -> str:
     numeric = numeric_columns(sheet)
     labels = [name for name in sheet.free if name not in numeric]
     about = {word for name in (sheet.frame.index.name, *labels) for word in words(name)}
-    stem, repeats = series(numeric)
+    scores, (stem, repeats) = [name for name in numeric if not is_no_score(name)], series(numeric)
     if (numeric and about & ITEM_WORDS) or stem & REPEAT_WORDS:
         return "scores"
-    if rank_columns(sheet) or place_columns(sheet) or (about & VOTER_WORDS and len(numeric) > 1):
+    voters = about & VOTER_WORDS or any(names_rows(name, REPEAT_WORDS) for name in sheet.free)
+    if rank_columns(sheet) or place_columns(sheet) or (voters and len(scores) > 1):
         return "ballots"
-    if repeats or (1 <= sum(not is_no_score(name) for name in numeric) <= 2 and len(labels) <= 1):
+    if repeats or (1 <= len(scores) <= 2 and len(labels) <= 1):
         return "scores"
     raise InputError(
         f"The columns {listed(sheet.free, 12)} do not show what a row is. For a comparison, name --left, --right, and "

@@ -10,7 +10,7 @@ from genbits.agreement.halves import Positions
 from genbits.cells import is_empty
 from genbits.errors import InputError
 from genbits.groups import group_codes
-from genbits.spaces.orders.columns import numeric_columns
+from genbits.spaces.orders.columns import numeric_columns, rank_columns
 from genbits.spaces.orders.direction import best_sign
 from genbits.spaces.orders.sheet import Sheet, refuse_first, require_comparisons
 from genbits.spaces.orders.vocabulary import (
@@ -72,13 +72,20 @@ def long_columns(sheet: Sheet) -> LongColumns | None:
     item = item or _item_column(sheet, [name for name in others if name not in keys], numeric, bool(voters))
     if item is None or not (_recurs(sheet.frame[item]) or (voter and sheet.layout.item)):
         return None
-    scores = [name for name in numeric if name != item and not is_no_score(name)]
-    values = [value] if value else [name for name in scores if is_measure(name)] or scores
-    if len(values) != 1:
-        # A column that merely recurs, such as the voters' country, does not make a table long.
-        if not values or not (sheet.layout.item or (names_rows(item, ITEM_WORDS) and not _is_wide(sheet, voters))):
+    values = [value] if value else [name for name in numeric if name != item and not is_no_score(name)]
+    # A column such as 'latency' that is text, perhaps for its units, is then refused by its cell.
+    values = values or [name for name in others if name != item and is_measure(name)]
+    if not values:
+        return None
+    if len(values) > 1:
+        # A column that merely recurs, such as the voters' city, does not make a table long.
+        told_wide = sheet.layout.input == "ballots" and not names_rows(item, ITEM_WORDS)
+        if not sheet.layout.item and (told_wide or _names_each_voter(sheet) or rank_columns(sheet)):
             return None
-        raise InputError(f"Each {quoted(item)} has several rows. Choose one of {listed(values)} with --value.")
+        raise InputError(
+            f"Each {quoted(item)} has several rows. To rank those, choose one of {listed(values)} with --value. "
+            f"To rank these columns instead, pass --drop {quoted(item)} --input ballots."
+        )
     averaged = all(names_rows(name, REPEAT_WORDS) for name in voters) and not group
     repeats = [name for name in repeats if name not in voters]
     return LongColumns(item, values[0], voters, repeats, "scores" if averaged else "ballots")
@@ -137,10 +144,9 @@ def _item_column(sheet: Sheet, names: list[str], numeric: list[str], has_voters:
     return found[0] if len(found) == 1 else None
 
 
-def _is_wide(sheet: Sheet, voters: list[str]) -> bool:
-    """Whether a column names each row's own voter."""
-    candidates = [name for name in sheet.free if name in voters or names_rows(name, VOTER_WORDS)]
-    return any(not _recurs(sheet.frame[name]) for name in candidates)
+def _names_each_voter(sheet: Sheet) -> bool:
+    voters = [name for name in sheet.free if name == sheet.layout.voter or names_rows(name, VOTER_WORDS)]
+    return any(not _recurs(sheet.frame[name]) for name in voters)
 
 
 def _recurs(cells: pd.Series) -> bool:

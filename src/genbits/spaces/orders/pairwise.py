@@ -48,7 +48,7 @@ def side_columns(sheet: Sheet) -> tuple[str, str] | None:
     columns = {re.sub("[.-]", "", name_key(name)): name for name in sheet.free}
     outcome = layout.input or layout.winner or layout.scores or columns.keys() & set(OUTCOMES)
     for one, other in SIDES:
-        if one in columns and other in columns:
+        if one in columns and other in columns and (one != "first" or "third" not in columns):
             sides = columns[one], columns[other]
             # Columns of numbers, or of first and second choices, are sides only beside an outcome.
             unclear = one in ("1", "first") or sheet.frame[sides[0]].head(100).map(is_number).any()

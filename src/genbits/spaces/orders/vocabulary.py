@@ -25,7 +25,8 @@ _SPREAD_WORDS = {"std", "stdev", "stddev", "sd", "se", "sem", "stderr", "deviati
 _SIZE_WORDS = {"n", "count", "games", "matches", "played", "samples", "params", "parameters", "size"}
 _TRAITS = {"age", "gender", "sex", "year", "years", "birth", "born", "income", "education", "region", "country"}
 _TRAITS |= {"wave", "cohort", "group", "batch", "experience", "zip", "zipcode", "postcode"}
-_FILLERS = {"of", "in", "code", "level", "band", "range"} | VOTER_WORDS
+_TRAITS |= REPEAT_WORDS | {"round", "season", "month", "week", "day", "date"}
+_FILLERS = {"of", "in", "id", "no", "number", "code", "level", "band", "range"} | VOTER_WORDS
 
 
 def words(name: object) -> list[str]:
@@ -41,7 +42,7 @@ def names_rows(name: str, kinds: set[str] = ITEM_WORDS | VOTER_WORDS | {"index",
 
 
 def is_trait(name: str) -> bool:
-    """Whether it is called 'age', 'Year of birth' or the like."""
+    """Whether it describes the row, as 'age', 'Year of birth' and 'seed' do."""
     own = set(words(name)) - _FILLERS
     return bool(own) and own <= _TRAITS
 
