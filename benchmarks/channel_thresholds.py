@@ -17,13 +17,11 @@ if __name__ == "__main__":
             result = simulate_channel(space, noise=noise, seed=7)
             table, threshold = result.table, result.threshold_bits
             error = table["error"]
-            under, over = (
-                error[table["bits"] <= threshold - UNDER].max(),
-                error[table["bits"] >= threshold + OVER].min(),
-            )
+            small, over = error[table["bits"] <= threshold - UNDER], error[table["bits"] >= threshold + OVER].min()
+            under = f"{small.max():.1%}" if len(small) else "no such codebook"
             print(
                 f"| {space} | {noise:.3g} | {result.capacity_bits:.1f} | {threshold:.1f} "
-                f"| {result.half_error_bits:.1f} | {under:.1%} | {over:.0%} | {(error - table['bound']).max():+.4f} "
+                f"| {result.half_error_bits:.1f} | {under} | {over:.0%} | {(error - table['bound']).max():+.4f} "
                 f"| {(error / table['approximation']).max():.1f} times |",
                 flush=True,
             )

@@ -25,6 +25,8 @@ def test_json_csv_and_graphml_agree(cli):
     graph = nx.read_graphml("e.graphml")
     assert graph.edges["01", "=b"] == {"probability": 1, "in_tree": True, "value": 0}
     assert graph.nodes["<c>"]["group"] == "y"
+    Path("kinds.csv").write_text("kind,name\nx,01\nx,=b\ny,<c>\n")
+    assert cli("tree edges.csv --annotations kinds.csv --json").json["share_within_groups"] == 0.5
     assert cli("tree edges.csv").out.startswith("Of the tree's 2 edges, about 2 are real")
 
 
@@ -37,6 +39,7 @@ def test_matrices_as_people_save_them(cli):
         lambda frame, path: frame.to_csv(path, index=False),
         lambda frame, path: frame.to_csv(path, index=False, header=False),
         lambda frame, path: frame.iloc[::-1].to_csv(path, index_label="name", sep=";", decimal=","),
+        lambda frame, path: frame.assign(Remarks="checked").to_csv(path),
         lambda frame, path: np.savetxt(path, frame),
         lambda frame, path: frame.to_csv(path, sep=" ", index_label=False),
         lambda frame, path: frame.where(lower).to_csv(path),
@@ -46,11 +49,13 @@ def test_matrices_as_people_save_them(cli):
         for frame, path in zip(pair, ("a.csv", "b.csv"), strict=True):
             save(frame, path)
         results.append([edge["probability"] for edge in cli("tree a.csv b.csv --cost --json").json["edges"]])
-    assert results == [pytest.approx(results[0])] * 9
+    assert results == [pytest.approx(results[0])] * 10
     np.save("a.npy", pair[0])
     np.savez("b.npz", pair[1])
     assert [edge["probability"] for edge in cli("tree a.npy b.npz --cost --json").json["edges"]] == results[0]
     cli("tree a.csv --cost").assert_refused("a.csv", "says nothing about its noise")
+    pair[0].assign(Total=pair[0].sum()).to_csv("totals.csv")
+    cli("tree totals.csv").assert_refused("'Total'", "--drop")
     cli("tree a.csv b.csv").assert_refused("--cost", "--similarity")
 
 

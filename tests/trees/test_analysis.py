@@ -297,6 +297,15 @@ def test_another_column_is_no_second_instance(extra):
         spanning_tree(edges, direction="similarity")
 
 
+@pytest.mark.parametrize("wild", [1e6, np.inf])
+def test_one_wild_weight_is_no_change_of_unit(wild):
+    (first, second), (u, v) = noisy_costs(), Graph(12).ends()
+    edges = pd.DataFrame({"source": u, "target": v, "a": first, "b": np.r_[wild, second[1:]]})
+    assert len(spanning_tree(edges, direction="cost").tree) == 11
+    with pytest.raises(InputError, match="differ too much in scale"):
+        spanning_tree(edges.assign(a=100 * first), direction="cost")
+
+
 def test_unclear_weights_are_refused():
     with pytest.raises(InputError, match="--cost if small"):
         spanning_tree(edge_list(("ab", 1), ("bc", 2), weights=("inverse_distance1", "inverse_distance2")))

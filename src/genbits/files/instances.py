@@ -58,20 +58,23 @@ def read_instances(
 
 
 def read_groups(path: Location, column: str | None, names: Sequence[str]) -> dict[str, str]:
-    """From a table that has the names in its first column, and by default has their groups in its second."""
+    """From a table with a column of the names. By default their groups are in the first other column."""
     table = read_table(path, TableOptions(), {"colour": column} if column else None, typed=False)
     with naming(path):
         if table.data.shape[1] < (1 if column else 2):
             raise InputError("Give a column of names, and then one of their groups.")
-        groups = table.special["colour"] if column else table.data.iloc[:, 1]
+        wanted = set(map(code_key, names))
+        keys = (name for name, cells in table.data.items() if not wanted.isdisjoint(map(code_key, cells)))
+        key = next(keys, table.data.columns[0])
+        groups = table.special["colour"] if column else table.data.drop(columns=key).iloc[:, 0]
         spellings: dict[str, str] = {}
         known = {
             code_key(name): spellings.setdefault(code_key(group), str(group).strip())
-            for name, group in zip(table.data.iloc[:, 0], groups, strict=True)
+            for name, group in zip(table.data[key], groups, strict=True)
         }
         found = {name: known[code_key(name)] for name in names if known.get(code_key(name))}
         if not found:
-            raise InputError(f"Its first column has none of the names, such as {listed(names, 3)}. Name them alike.")
+            raise InputError(f"It gives no group for any of {listed(names, 3)}. Name them alike.")
     return found
 
 

@@ -7,11 +7,12 @@ import numpy as np
 
 from genbits.agreement import halves
 from genbits.errors import InputError, require_count
+from genbits.spaces.trees.columns import merged_names
 from genbits.spaces.trees.graph import Graph
 from genbits.spaces.trees.instance import Floats
 from genbits.spaces.trees.observations import Observations, correlation_costs
 from genbits.spaces.trees.unions import Ints
-from genbits.spaces.trees.weights import Weights, merged_names, require_dense_size, require_listed_size
+from genbits.spaces.trees.weights import Weights, require_dense_size, require_listed_size
 from genbits.wording import counted, listed
 
 _MOST_DEALT_EDGES = 200_000_000

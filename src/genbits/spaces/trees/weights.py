@@ -10,17 +10,16 @@ import pandas as pd
 from genbits.cells import (
     are_positions,
     as_text,
-    case_clash,
-    code_key,
-    is_blank,
     is_empty,
     is_number,
     name_key,
     to_numbers,
 )
 from genbits.errors import InputError
+from genbits.spaces.trees.columns import holds_numbers, merged_names, strict_numbers
 from genbits.spaces.trees.graph import Graph
 from genbits.spaces.trees.instance import Floats
+from genbits.spaces.trees.matrices import condensed, looks_symmetric, square_part
 from genbits.spaces.trees.unions import Ints
 from genbits.wording import counted, listed, quoted
 
@@ -48,14 +47,12 @@ def kind_of(data: Any) -> str:
         return "edges"
     if not isinstance(data, pd.DataFrame):
         return (
-            "matrix"
-            if data.ndim == 1 or (data.shape[0] == data.shape[1] and _looks_symmetric(data))
-            else "observations"
+            "matrix" if data.ndim == 1 or (data.shape[0] == data.shape[1] and looks_symmetric(data)) else "observations"
         )
     if _end_columns(data):
         return "edges"
-    body, names = _square_part(data)
-    if body is not None and (names is not None or _looks_symmetric(_numbers(body))):
+    body, names = square_part(data)
+    if body is not None and (names is not None or looks_symmetric(strict_numbers(body))):
         return "matrix"
     data = _without_row_ids(data)
     if 3 <= data.shape[1] <= 4 and not data.iloc[:, :2].duplicated().any():
@@ -70,19 +67,20 @@ def kind_of(data: Any) -> str:
 
 
 def from_matrix(data: Any) -> Weights:
-    names = None
+    names, roles = None, {}
     if isinstance(data, pd.DataFrame):
-        body, row_order = _square_part(data)
+        body, row_order = square_part(data)
         if body is None:
             raise InputError(f"A matrix must be square, not {data.shape[0]:,} by {data.shape[1]:,}. Check --input.")
-        names, data = list(body.columns), _numbers(body if row_order is None else body.iloc[row_order])
+        roles = {name: "not used" for name in data.columns[1:] if name not in body.columns}
+        names, data = list(body.columns), strict_numbers(body if row_order is None else body.iloc[row_order])
     n = len(data) if data.ndim == 2 else (1 + math.isqrt(1 + 8 * len(data))) // 2
     if data.shape not in ((n, n), (n * (n - 1) // 2,)):
         raise InputError(f"An array of shape {data.shape} is no square or condensed matrix. Check --input.")
     require_dense_size(n)
     names = names or [str(j) for j in range(n)]
-    values = np.asarray(data, float) if data.ndim == 1 else _condensed(data, names)
-    return Weights(names, Graph(n), values, roles=dict.fromkeys(names, "vertex"))
+    values = np.asarray(data, float) if data.ndim == 1 else condensed(data, names)
+    return Weights(names, Graph(n), values, roles=dict.fromkeys(names, "vertex") | roles)
 
 
 def from_edges(data: Any) -> list[Weights]:
@@ -100,7 +98,7 @@ def from_edges(data: Any) -> list[Weights]:
     require_listed_size(0, len(frame) // 2)
     ends = _end_columns(frame) or list(_without_row_ids(frame).columns[:2])
     others = _without_row_ids(frame.drop(columns=ends))
-    columns = [name for name in others.columns if _holds_numbers(frame[name])]
+    columns = [name for name in others.columns if holds_numbers(frame[name])]
     if any(name_key(name) == "weight" for name in columns):
         columns = [name for name in columns if "weight" in name_key(name)]
     if len(columns) not in (1, 2):
@@ -116,9 +114,9 @@ def from_edges(data: Any) -> list[Weights]:
     u, v = place[codes].reshape(2, -1)
     if isinstance(data, pd.DataFrame) and all(map(is_number, columns)) and _is_headless(frame, ends, names):
         raise InputError("The first row looks like an edge. Put a header above it, such as source,target,first,second.")
-    values = _numbers(frame[columns])
+    values = strict_numbers(frame[columns])
     if len(columns) == 2:
-        smaller, larger = np.sort(np.nanstd(values.clip(-1e100, 1e100), 0))
+        smaller, larger = sorted(map(_usual_spread, values.T))
         if larger > 30 * smaller > 0:
             raise InputError(
                 f"Columns {listed(columns)} differ too much in scale to be two measurements of one weight. "
@@ -128,18 +126,6 @@ def from_edges(data: Any) -> list[Weights]:
         dict.fromkeys(frame.columns, "not used") | dict.fromkeys(ends, "vertices") | dict.fromkeys(columns, "weight")
     )
     return [replace(_listed(names, u, v, values[:, j], name), roles=roles) for j, name in enumerate(columns)]
-
-
-def merged_names(lists: list[list[str]]) -> tuple[list[str], list[Ints]]:
-    """All the vertices, however they were typed, and where each list's names are among them."""
-    keep_case = any(case_clash(name for name in names if len(name) <= 4 and not name.isdigit()) for names in lists)
-    spelled: dict[str, str] = {}
-    keys = [[name if name.isdigit() else code_key(name, keep_case) for name in names] for names in lists]
-    for names, own_keys in zip(lists, keys, strict=True):
-        for name, own in zip(names, own_keys, strict=True):
-            spelled.setdefault(own, name)
-    place = {own: index for index, own in enumerate(sorted(spelled, key=lambda own: (len(own) * own.isdigit(), own)))}
-    return [spelled[own] for own in place], [np.array([place[own] for own in own_keys], np.int64) for own_keys in keys]
 
 
 def require_dense_size(vertices: int) -> None:
@@ -189,74 +175,10 @@ def with_unit_weights(data: Any) -> Any:
     return data
 
 
-def _holds_numbers(cells: pd.Series) -> bool:
-    return bool(2 * (~np.isnan(to_numbers(cells))).sum() > (~is_blank(cells)).sum())
-
-
-def _numbers(frame: pd.DataFrame) -> Floats:
-    for name, cells in frame.select_dtypes(exclude="number").items():
-        if (strays := np.isnan(to_numbers(cells)) & ~is_blank(cells)).any():
-            raise InputError(
-                f"Column {quoted(name)} has {quoted(cells.iloc[strays.argmax()])} at row "
-                f"{cells.index[strays.argmax()]}, which is no number. Correct or empty that cell."
-            )
-    return np.column_stack([to_numbers(cells) for _, cells in frame.items()])
-
-
-def _square_part(frame: pd.DataFrame) -> tuple[pd.DataFrame | None, Ints | None]:
-    """The square of numbers, and the rows in the columns' order if they are named like the columns."""
-    rows, columns = frame.shape
-    if columns not in (rows, rows + 1):
-        return None, None
-    if columns > rows and _holds_numbers(frame.iloc[:, 0]) and not _holds_numbers(frame.iloc[:, -1]):
-        frame = frame[[frame.columns[-1], *frame.columns[:-1]]]
-    body, row_names = (frame, frame.index) if columns == rows else (frame.iloc[:, 1:], frame.iloc[:, 0])
-    order = None
-    if frame.index.name != "row" or columns > rows:
-        _, (of_rows, of_columns) = merged_names([list(map(as_text, row_names.tolist())), list(body.columns)])
-        if sorted(of_rows) == sorted(of_columns) == list(range(rows)) and not isinstance(row_names, pd.RangeIndex):
-            order = np.argsort(of_rows)[of_columns]
-    if columns > rows and order is None and not (np.diff(to_numbers(row_names)) == 1).all():
-        if _holds_numbers(row_names) or not all(_holds_numbers(cells) for _, cells in body.items()):
-            return None, None
-        if _looks_symmetric(_numbers(body)):
-            raise InputError("The matrix's rows and columns have different names. Name them alike.")
-    return (body, order) if order is not None or all(dtype.kind in "biuf" for dtype in body.dtypes) else (None, None)
-
-
-def _is_blank_triangle(values: Floats) -> bool:
-    return not np.nan_to_num(values).any()
-
-
-def _looks_symmetric(matrix: Floats) -> bool:
-    corner = np.asarray(matrix[:200, :200], float)
-    above, below = (side[np.triu_indices(len(corner), 1)] for side in (corner, corner.T))
-    alike = np.isclose(above, below, rtol=1e-5, atol=0, equal_nan=True)
-    return (
-        _is_blank_triangle(above) or _is_blank_triangle(below) or bool(alike.mean() > 0.9 or not np.diag(corner).any())
-    )
-
-
-def _condensed(matrix: Floats, names: list[str]) -> Floats:
-    """Either triangle may be left empty or zero. If both are filled they must agree."""
-    n = len(matrix)
-    above = any(not _is_blank_triangle(matrix[row, row + 1 :]) for row in range(n))
-    below = any(not _is_blank_triangle(matrix[row, :row]) for row in range(n))
-    source = matrix if above or (not below and n > 1 and not np.isnan(matrix[0, 1])) else matrix.T
-    values, filled = np.empty(n * (n - 1) // 2), 0
-    for start in range(0, n, 128):
-        block = np.asarray(source[start : start + 128, start:], float)
-        upper = np.triu(np.ones(block.shape, bool), 1)
-        if above and below and not np.array_equal(block, mirror := matrix[start:, start : start + 128].T):
-            tolerance = 1e-6 * np.abs(block[upper & np.isfinite(block)]).max(initial=0)
-            if (differs := upper & ~np.isclose(block, mirror, rtol=0, atol=tolerance, equal_nan=True)).any():
-                a, b = (names[start + j] for j in np.argwhere(differs)[0])
-                raise InputError(
-                    f"The matrix is not symmetric: it has two weights between {quoted(a)} and {quoted(b)}. "
-                    "Average the two directions, or pass --input observations if its rows are samples."
-                )
-        values[filled : (filled := filled + int(upper.sum()))] = block[upper]
-    return values
+def _usual_spread(values: Floats) -> float:
+    """Neither a few wild weights nor many zeros move it."""
+    levels = np.unique(values[np.abs(values) < 1e100])
+    return float(np.ptp(np.quantile(levels, [0.25, 0.75]))) if len(levels) else 0.0
 
 
 def _listed(names: list[str], u: Ints, v: Ints, values: Floats, label: str) -> Weights:
