@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Collection
+from dataclasses import dataclass
 from numbers import Integral, Real
 
 
@@ -11,6 +12,25 @@ class InputError(ValueError):
 
 class MissingExtraError(ImportError):
     """The feature needs a package that is not installed."""
+
+
+@dataclass(frozen=True)
+class SizeLimit:
+    """The largest table that something takes."""
+
+    rows: int
+    columns: int
+    cells: int
+
+    def most_rows(self, columns: int) -> int:
+        return min(self.rows, self.cells // max(columns, 1))
+
+    def require(self, rows: int, columns: int) -> None:
+        if columns > self.columns or rows > self.most_rows(columns):
+            raise InputError(
+                f"The data are past the limit of {self.rows:,} rows, {self.columns:,} columns or {self.cells:,} cells. "
+                "Use a random part of the rows, or fewer columns."
+            )
 
 
 def require_count(name: str, value: object, low: int = 0, high: int = 10**10) -> None:

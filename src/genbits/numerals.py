@@ -1,15 +1,16 @@
 """Reads numbers as spreadsheets and people spell them: 1,234.5 or 1.234,5, 12%, $30, (7)."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from genbits.cells import NO_NUMBER_WORDS, convert, tidy, to_numbers
+from genbits.cells import NO_NUMBER_WORDS, convert, tidy, to_numbers, with_text_names
 from genbits.errors import InputError
 from genbits.wording import quoted
 
@@ -26,8 +27,11 @@ _SPELLINGS = {
     for mark, point, group in (("point", ".", ","), ("comma", ",", "."))
 }
 _WITH_UNIT = re.compile(r"[+-]?[\d.,]+ ?((?:[^\W\d]|°)[\w/°]{0,9})")
-_COULD_BE_NUMBER = rf"^(?:{_CURRENCY}|[^\pL\pN])*\pN(?:{_CURRENCY}|[eE][+-]?\pN|[^\pL:/-])*$"
+_COULD_BE_NUMBER = rf"^(?:{_CURRENCY}|[^\pL\pN])*\pN(?:{_CURRENCY}|[eE][+-]?\pN|[^\pL:/-])*-?$"
+# As ledgers write 8.90-. Without decimals, 65- is more often the open end of a range.
+_MINUS_LAST = re.compile(r"\d[\d.,]*[.,]\d+-")
 _DOTTED_THOUSANDS = r"^[+-]?(0|[1-9]\d{0,2}(\.\d{3})?)$"
+_BLOCK = 100
 
 
 @dataclass(frozen=True)
@@ -63,21 +67,22 @@ def with_numbers(
 
     `mark` is the user's word. `expected` is the mark of an earlier table from the same source.
     """
-    columns: dict[str, object] = {}
-    readings = {}
+    plain, readings = _plain_blocks(frame), {}
+    columns: dict[str, object] = dict.fromkeys(frame.columns)
     shown: set[DecimalMark] = set()
-    for name, cells in frame.items():
+    for name, cells in frame.drop(columns=list(plain)).items():
         columns[name] = cells
         if pd.api.types.infer_dtype(cells) != "string":
             continue
         strings = pa.array(cells, pa.large_string(), from_pandas=True)
-        if (plain := _plain_numbers(strings)) is not None:
-            columns[name] = plain
-            if (np.floor(plain) < plain).any():
-                shown.add("point")
+        if numbers := _plain_numbers(strings, [name]):
+            plain |= numbers
         elif (found := _readings(cells, strings)) is not None:
             readings[name] = found
             shown |= set() if found.mostly_words else found.marks
+    columns |= plain
+    if any((np.floor(values) < values).any() for values in plain.values()):
+        shown.add("point")
     table_mark = mark or (next(iter(shown)) if len(shown) == 1 else None)
 
     def column_mark(found: _Readings) -> DecimalMark | None:
@@ -93,6 +98,15 @@ def with_numbers(
     for name, found in readings.items():
         columns[name] = _values(found, mark or column_mark(found), frame[name])
     return pd.DataFrame(columns, frame.index), table_mark
+
+
+def with_typed_text(X: Any, expected: DecimalMark | None = None) -> tuple[Any, DecimalMark | None]:
+    """As `with_numbers`, for whatever is passed from Python. Training's `expected` mark settles cells like 1,234."""
+    if isinstance(X, np.ndarray) and X.ndim == 2 and X.dtype.kind in "OU":
+        X = pd.DataFrame(X).infer_objects()
+    if not isinstance(X, pd.DataFrame) or all(dtype.kind in "biuf" for dtype in X.dtypes):
+        return X, None
+    return with_numbers(with_text_names(X), ";" if expected == "comma" else ",", expected=expected)
 
 
 def shared_unit(cells: pd.Series) -> str:
@@ -119,17 +133,36 @@ def measures(cells: pd.Series, unit: str) -> np.ndarray:
     return convert(cells, value, np.nan, float)
 
 
-def _plain_numbers(strings: pa.Array) -> np.ndarray | None:
-    """The quick way, for a column whose every number Python would read, and could read in no other way."""
+def _plain_blocks(frame: pd.DataFrame) -> dict[str, np.ndarray]:
+    """In a wide table the time goes on each column's overhead, so many are tried at once."""
+    found: dict[str, np.ndarray] = {}
+    if frame.shape[1] > _BLOCK and 0 < len(frame) < 5000:
+        texts = frame.loc[:, (frame.dtypes == np.dtype(object)).to_numpy()]
+        for start in range(0, texts.shape[1], _BLOCK):
+            block = texts.iloc[:, start : start + _BLOCK]
+            if pd.api.types.infer_dtype(cells := block.to_numpy().ravel("F"), skipna=False) == "string":
+                found |= _plain_numbers(pa.array(cells, pa.large_string()), block.columns.tolist())
+    return found
+
+
+def _plain_numbers(strings: pa.Array, names: Sequence[str]) -> dict[str, np.ndarray]:
+    """The quick way, for columns whose every number Python would read, and could read in no other way.
+
+    `strings` holds the named columns, one after another.
+    """
     strings = pc.if_else(pc.is_in(strings, pa.array(["", "NA"])), None, strings)
     try:
-        values = strings.cast(pa.float64()).to_numpy(zero_copy_only=False)
+        values = strings.cast(pa.float64()).to_numpy(zero_copy_only=False).reshape(len(names), -1)
     except pa.ArrowInvalid:
-        return None
-    dotted = pc.any(pc.match_substring(strings, ".")).as_py()
-    if dotted and pc.all(pc.match_substring_regex(strings, _DOTTED_THOUSANDS)).as_py():
-        return None
-    return values
+        return {}
+
+    def matching(pattern: str, blank: bool) -> np.ndarray:
+        return np.asarray(pc.match_substring_regex(strings, pattern).fill_null(blank)).reshape(values.shape)
+
+    unclear = matching(_DOTTED_THOUSANDS, True).all(1)
+    if unclear.any():
+        unclear &= matching(r"\.", False).any(1)
+    return {name: column for name, column, doubt in zip(names, values, unclear, strict=True) if not doubt}
 
 
 def _readings(cells: pd.Series, strings: pa.Array) -> _Readings | None:
@@ -144,7 +177,8 @@ def _readings(cells: pd.Series, strings: pa.Array) -> _Readings | None:
 
 
 def _both_ways(text: str) -> tuple[float, float]:
-    dressed = _DRESSED.fullmatch(text.replace("\N{MINUS SIGN}", "-"))
+    text = text.replace("\N{MINUS SIGN}", "-")
+    dressed = _DRESSED.fullmatch(f"-{text[:-1]}" if _MINUS_LAST.fullmatch(text) else text)
     if not dressed or bool(dressed[1]) != text.endswith(")"):
         return np.nan, np.nan
     sign = "-" if dressed[1] or "-" in (dressed[2], dressed[3]) else ""

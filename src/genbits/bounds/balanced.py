@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 
 import numpy as np
-from scipy.optimize import minimize_scalar
 
 from genbits.bounds.counting import log_level
 from genbits.errors import InputError, require_count
@@ -26,6 +25,8 @@ def balanced_holdout(rows: Sequence[int], errors: Sequence[int], bits: float = 0
     for class_rows, class_errors in zip(rows, errors, strict=True):
         require_count("rows", class_rows)
         require_count("errors", class_errors, high=class_rows)
+    from scipy.optimize import minimize_scalar  # Slow to load, and most bounds do without.
+
     level = log_level(bits, delta)
     seen = np.asarray(rows) > 0
     if not seen.any():

@@ -14,7 +14,7 @@ from genbits.bounds.counting import occam, selection_bits
 from genbits.bounds.evaluation import ClassResult, Evaluation
 from genbits.bounds.results import Certificate, Estimate
 from genbits.cells import key
-from genbits.errors import InputError, require_count, require_delta
+from genbits.errors import InputError, require_count, require_delta, require_seed
 from genbits.groups import Codes, as_column, group_codes, unit_of
 from genbits.wording import counted, listed, quoted
 
@@ -40,7 +40,7 @@ def evaluate(
         balanced: Also bound the mean of the classes' error rates.
         seed: Fixes the draw within groups.
     """
-    require_count("seed", seed, high=2**32 - 1)
+    require_seed(seed)
     require_count("tries", tries, low=1, high=10**15)
     true, predicted = as_column(labels, "labels"), as_column(predictions, "predictions")
     if len(true) != len(predicted):

@@ -1,13 +1,14 @@
 """Theorem 1's information in a learner: how far its answers give away which row of each pair it trained on."""
 
 import math
+import time
 import warnings
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from joblib import Parallel, delayed
 from numpy.typing import NDArray
 from scipy.special import xlogy
 from sklearn.base import clone
@@ -17,83 +18,24 @@ from sklearn.utils import _safe_indexing
 from genbits.bounds.results import Estimate
 from genbits.bounds.scoring import one_row_per_group
 from genbits.cells import DateOrder, as_text
+from genbits.classify.audit_result import AuditResult, Memorised
 from genbits.classify.inputs import TableInputs, looks_like_images
 from genbits.classify.labels import checked_labels, number_classes
+from genbits.classify.parallel import side_by_side
 from genbits.classify.rows import as_rows, take
 from genbits.classify.split import Positions, group_hints
-from genbits.errors import InputError, require_count
+from genbits.errors import InputError, require_count, require_jobs, require_seed
 from genbits.groups import group_codes, unit_of
 from genbits.logspace import LN2
 from genbits.progress import Progress, silent
-from genbits.wording import counted, percent
 
 USUAL_ROWS = 2000
 MOST_ANSWERS = 200_000_000
 PERMUTATIONS = 20
+SECONDS_WORTH_SHARING = 5
+"""Shorter work is done before other processes would have loaded scikit-learn."""
 
 Flags = NDArray[np.bool_]
-
-
-@dataclass(frozen=True)
-class Memorised:
-    """How often the learner is right about one row, in the runs that trained on it and in the others."""
-
-    position: int
-    name: str
-    label: str
-    right_if_trained: float
-    right_if_not: float
-
-    @property
-    def memorisation(self) -> float:
-        return self.right_if_trained - self.right_if_not
-
-
-@dataclass(frozen=True)
-class AuditResult:
-    """Estimates all. `null_floor` is what `gap_estimate` comes to when the coin flips are shuffled among the runs.
-
-    `memorised` has every row that took part, the most memorised first. Shuffled flips seldom take any row's
-    memorisation past `chance_memorisation`.
-    """
-
-    learner: str
-    rows: int
-    runs: int
-    gap_measured: Estimate
-    gap_estimate: Estimate
-    null_floor: Estimate
-    bits: Estimate
-    train_error: Estimate
-    fresh_error: Estimate
-    memorised: tuple[Memorised, ...]
-    chance_memorisation: float
-    unit: str = "row"
-    roles: tuple[tuple[str, str], ...] = ()
-    notes: tuple[str, ...] = ()
-
-    @property
-    def standing_out(self) -> list[Memorised]:
-        return [row for row in self.memorised if row.memorisation > self.chance_memorisation]
-
-    @property
-    def sentences(self) -> list[str]:
-        return [
-            f"Its error is {percent(self.train_error.value)} on rows that it trained on, and "
-            f"{percent(self.fresh_error.value)} on fresh ones.",
-            f"Its answers give away {self.bits.value:.3g} bits a row about what it trained on, out of at most 1. "
-            f"That much information allows a gap of up to {percent(self.gap_estimate.value)}. Chance alone would give "
-            f"{percent(self.null_floor.value)}, a floor that more runs lower.",
-            f"It was trained {counted(self.runs, 'time')} on {counted(self.rows, 'row')}. "
-            f"The independent unit is the {self.unit}.",
-        ]
-
-    def __str__(self) -> str:
-        gap = self.gap_measured.value
-        return (
-            f"Estimate, not a guarantee: {self.learner} does {100 * abs(gap):.1f} percentage points "
-            f"{'better' if gap < -5e-4 else 'worse'} on fresh rows than on its training rows."
-        )
 
 
 def audit(
@@ -106,7 +48,7 @@ def audit(
     runs: int = 100,
     encode: bool = False,
     date_order: DateOrder | None = None,
-    n_jobs: int | None = -1,
+    n_jobs: int | None = None,
     seed: int = 0,
     progress: Progress = silent,
 ) -> AuditResult:
@@ -120,13 +62,12 @@ def audit(
         runs: How often to train. More runs lower the floor.
         encode: First turn X into scaled numbers, as `fit` does. That step sees both rows of a pair and no label.
         date_order: For `encode`: "day-first" or "month-first".
-        n_jobs: Trainings at a time, through joblib.
+        n_jobs: Trainings at a time, through joblib. By default one a core, unless they are too quick to gain.
         seed: Fixes the pairs, the flips, and any `random_state` that the learner leaves open.
     """
     require_count("runs", runs, low=8, high=100_000)
-    require_count("The seed", seed, high=2**32 - 1)
-    if n_jobs not in (None, -1):
-        require_count("The number of jobs, unless it is -1,", n_jobs, low=1, high=1024)
+    require_seed(seed)
+    require_jobs(n_jobs)
     if not (hasattr(learner, "fit") and hasattr(learner, "predict")) or isinstance(learner, type):
         raise InputError("The learner must be an estimator with fit and predict, such as LogisticRegression().")
     X = as_rows(X) if encode else X
@@ -144,10 +85,11 @@ def audit(
 
     flips = _balanced_flips(runs, rows, rng)
     trained = np.hstack([flips, ~flips])
-    tasks = (delayed(_right)(learner, x, labels[pool], chosen, int(rng.integers(2**31))) for chosen in trained)
+    train = partial(_right, learner, x, labels[pool])
+    tasks = [partial(train, run, chosen, int(rng.integers(2**31))) for run, chosen in enumerate(trained)]
     right = np.empty(trained.shape, bool)
-    for run, answers in enumerate(Parallel(n_jobs, return_as="generator")(tasks)):
-        progress("Training the learner", run, runs)
+    for done, (run, answers) in enumerate(_outcomes(tasks, n_jobs)):
+        progress("Training the learner", done, runs)
         right[run] = answers
 
     nats = information(flips, right)
@@ -205,7 +147,21 @@ def _balanced_flips(runs: int, rows: int, rng: np.random.Generator) -> Flags:
     return rng.permuted(halves % 2 == 0, axis=0)
 
 
-def _right(learner: Any, x: Any, y: NDArray[Any], chosen: Flags, seed: int) -> Flags:
+def _outcomes(tasks: Sequence[Callable[[], tuple[int, Flags]]], n_jobs: int | None) -> Iterator[tuple[int, Flags]]:
+    done = 0
+    while n_jobs is None and done < len(tasks):
+        start = time.monotonic()
+        outcome = tasks[done]()
+        seconds, done = time.monotonic() - start, done + 1
+        yield outcome
+        # The first run also pays for loading, and so tells little of the others.
+        if seconds * (len(tasks) - done if done > 1 else 1) > SECONDS_WORTH_SHARING:
+            break
+    if done < len(tasks):
+        yield from side_by_side(tasks[done:], n_jobs or -1)
+
+
+def _right(learner: Any, x: Any, y: NDArray[Any], run: int, chosen: Flags, seed: int) -> tuple[int, Flags]:
     copy = clone(learner, safe=False)
     if hasattr(copy, "get_params"):
         open_seeds = (
@@ -217,7 +173,7 @@ def _right(learner: Any, x: Any, y: NDArray[Any], chosen: Flags, seed: int) -> F
     try:
         with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
             copy.fit(_safe_indexing(x, order), y[order])
-        return np.asarray(copy.predict(x)).reshape(len(y)) == y
+        return run, np.asarray(copy.predict(x)).reshape(len(y)) == y
     except ValueError as error:
         cause = str(error).partition("\n")[0].rstrip(".")
         raise InputError(

@@ -2,6 +2,7 @@
 
 import ast
 from collections.abc import Sequence
+from importlib import import_module
 from typing import Any
 
 from sklearn.utils.discovery import all_estimators
@@ -10,26 +11,25 @@ from genbits.errors import InputError
 from genbits.wording import listed, quoted
 
 SHORT_NAMES: dict[str, tuple[str, dict[str, Any]]] = {
-    "constant": ("DummyClassifier", {}),
-    "dummy": ("DummyClassifier", {}),
-    "logistic": ("LogisticRegression", {"max_iter": 1000}),
-    "svm": ("SVC", {}),
-    "1nn": ("KNeighborsClassifier", {"n_neighbors": 1}),
-    "knn": ("KNeighborsClassifier", {}),
-    "tree": ("DecisionTreeClassifier", {}),
-    "forest": ("RandomForestClassifier", {}),
-    "boosting": ("HistGradientBoostingClassifier", {}),
-    "mlp": ("MLPClassifier", {}),
-    "bayes": ("GaussianNB", {}),
+    "constant": ("dummy.DummyClassifier", {}),
+    "dummy": ("dummy.DummyClassifier", {}),
+    "logistic": ("linear_model.LogisticRegression", {"max_iter": 1000}),
+    "svm": ("svm.SVC", {}),
+    "1nn": ("neighbors.KNeighborsClassifier", {"n_neighbors": 1}),
+    "knn": ("neighbors.KNeighborsClassifier", {}),
+    "tree": ("tree.DecisionTreeClassifier", {}),
+    "forest": ("ensemble.RandomForestClassifier", {}),
+    "boosting": ("ensemble.HistGradientBoostingClassifier", {}),
+    "mlp": ("neural_network.MLPClassifier", {}),
+    "bayes": ("naive_bayes.GaussianNB", {}),
 }
 
 
 def named_learner(name: str, settings: Sequence[str] = ()) -> Any:
     """A short name, or a class's with or without its module. Each setting is NAME=VALUE."""
     plain = name.rpartition(".")[2].lower().replace("-", "").replace("_", "")
-    wanted, usual = SHORT_NAMES.get(plain, (plain, {}))
-    classes = {known.lower(): kind for known, kind in all_estimators("classifier")}
-    if not (kind := classes.get(wanted.lower()) or classes.get(f"{plain}classifier")):
+    place, usual = SHORT_NAMES.get(plain, ("", {}))
+    if not (kind := _class_at(place) if place else _class_named(plain)):
         raise InputError(
             f"There is no learner {quoted(name)}. Name one of {listed(SHORT_NAMES, 20)}, or a classifier of "
             "scikit-learn such as ExtraTreesClassifier. For any other, call genbits.audit in Python."
@@ -40,11 +40,22 @@ def named_learner(name: str, settings: Sequence[str] = ()) -> Any:
         raise InputError(f"Cannot build {kind.__name__}: {error}. Check each --param.") from None
 
 
+def _class_at(place: str) -> Any:
+    module, _, name = place.partition(".")
+    return getattr(import_module(f"sklearn.{module}"), name)
+
+
+def _class_named(plain: str) -> Any:
+    """This loads all of scikit-learn, which the short names spare."""
+    classes = {known.lower(): kind for known, kind in all_estimators("classifier")}
+    return classes.get(plain) or classes.get(f"{plain}classifier")
+
+
 def _setting(text: str) -> tuple[str, Any]:
     name, equals, value = map(str.strip, text.partition("="))
     if not equals:
         raise InputError(f"--param must be NAME=VALUE, such as max_depth=3, not {quoted(text)}.")
     try:
         return name, ast.literal_eval(value)
-    except (ValueError, SyntaxError):
+    except (ValueError, SyntaxError, TypeError, RecursionError):
         return name, value

@@ -7,7 +7,10 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Option
 
 from genbits.cli import options
+from genbits.cli.delivery import write_outputs
 from genbits.cli.terminal import progress_bar, say, say_json
+from genbits.files.output import check_outputs
+from genbits.wording import percent
 
 if TYPE_CHECKING:
     from genbits.files.tables import TableOptions
@@ -31,30 +34,29 @@ def audit(
     rows: Annotated[int | None, Option(metavar="N", help="Training rows a run: by default half, up to 2,000.")] = None,
     runs: Annotated[int, Option(metavar="N", help="How often to train it.")] = 100,
     group: options.Group = None,
-    out: Annotated[Path | None, Option(metavar="FILE.csv", help="Write how much each row is memorised.")] = None,
+    out: Annotated[Path | None, options.csv_file("Write how much each row is memorised.")] = None,
     report: options.Report = None,
     as_json: options.Json = False,
     image_size: options.ImageSize = None,
     label_case: options.LabelCase = None,
     label_na: options.LabelNa = None,
     date_order: options.DateOrder = None,
-    jobs: Annotated[int, Option(metavar="N", help="Trainings at a time; -1 for one a core.")] = -1,
+    scheduler: options.Scheduler = None,
+    jobs: options.Jobs = None,
     seed: options.Seed = 0,
 ) -> None:
     """Estimate how much a learner memorises its training rows."""
+    check_outputs([out, report], [data, table.annotations])
     from genbits.classify.audit import audit
     from genbits.classify.learners import named_learner
+    from genbits.classify.parallel import dask_cluster
     from genbits.cli.text import aligned, context_lines
     from genbits.files.csv_text import csv_text
     from genbits.files.datasets import read_dataset
-    from genbits.files.output import check_outputs, write_atomically
     from genbits.files.tables import naming
-    from genbits.report.pages import html_report
-    from genbits.wording import percent
 
-    check_outputs([out, report], [data, table.annotations])
     estimator = named_learner(learner, param or [])
-    with progress_bar() as progress:
+    with dask_cluster(scheduler), progress_bar() as progress:
         given = read_dataset(
             data,
             target,
@@ -75,7 +77,7 @@ def audit(
                 runs=runs,
                 encode=True,
                 date_order=date_order,  # type: ignore[arg-type]
-                n_jobs=jobs,
+                n_jobs=-1 if scheduler else jobs,
                 seed=seed,
                 progress=progress,
             )
@@ -87,8 +89,7 @@ def audit(
     cells = [
         [row.name, row.label, row.right_if_trained, row.right_if_not, row.memorisation] for row in result.memorised
     ]
-    page = {report: html_report(result, data.name).encode()} if report else {}
-    write_atomically(page | ({out: csv_text(header, cells).encode()} if out else {}))
+    wrote = write_outputs(result, data.name, report, {out: csv_text(header, cells)} if out else {})
     if as_json:
         estimates = ("gap_measured", "gap_estimate", "null_floor", "train_error", "fresh_error")
         say_json(
@@ -104,4 +105,4 @@ def audit(
     ]
     heading = ["Most memorised", "Class", "Right if trained on", "Right if not"]
     listing = ["", *aligned([heading, *top[:SHOWN_ROWS]])] if top else ["No row stands out as memorised."]
-    say([str(result), *result.sentences, *listing, *context_lines(result.roles, result.notes)])
+    say([str(result), *result.sentences, *listing, *context_lines(result.roles, result.notes), *wrote])

@@ -9,14 +9,15 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 from typer import Argument, Option
 
-from genbits.bounds.statements import STATEMENTS, Calculation, Statement
+from genbits.bounds.statements import STATEMENTS, Statement
 from genbits.cli import options
+from genbits.cli.delivery import write_outputs
 from genbits.cli.options import parameter
 from genbits.cli.terminal import say, say_json
 from genbits.errors import InputError, require_delta, require_number
+from genbits.files.output import check_outputs
 
 if TYPE_CHECKING:
-    from genbits.bounds.evaluation import Evaluation
     from genbits.files.tables import TableOptions
 
 app = typer.Typer(
@@ -72,7 +73,6 @@ def holdout(
     from genbits.cli.fields import evaluation_fields
     from genbits.cli.text import answer_lines, class_lines, context_lines
     from genbits.files.datasets import read_predictions
-    from genbits.files.output import check_outputs
     from genbits.files.tables import naming
 
     require_delta(delta)
@@ -83,25 +83,26 @@ def holdout(
     with naming(data):
         result = evaluate(rows.y, rows.x, groups=rows.groups, delta=delta, tries=tries, balanced=balanced, seed=seed)
     result = replace(result, notes=rows.notes + result.notes)
-    _write_report(report, result, data.name)
+    wrote = write_outputs(result, data.name, report)
     if as_json:
         say_json({"rows": len(rows.y)} | evaluation_fields(result) | {"columns": rows.roles, "notes": result.notes})
     else:
         context = context_lines(rows.roles.items(), result.notes, result.headline.assumptions)
-        say([*answer_lines(result), *class_lines(result), *context])
+        say([*answer_lines(result), *class_lines(result), *context, *wrote])
 
 
 def _formula_command(statement: Statement) -> Callable[..., None]:
     def command(report: Path | None, as_json: bool, seed: int, **inputs: Any) -> None:
         if "kl" in inputs:
             inputs["kl"] = _nats(inputs["kl"], inputs.pop("bits"))
+        check_outputs([report])
         result = statement(**inputs)
-        _write_report(report, result, "")
+        wrote = write_outputs(result, "", report)
         if as_json:
             fields = {"value": result.value, "quantity": statement.quantity, "assumptions": statement.assumptions}
-            say_json(fields | {"inputs": inputs})
+            say_json({"answer": str(result)} | fields | {"inputs": inputs})
         else:
-            say([str(result), *(f"  - Assumed: {line}" for line in statement.assumptions)])
+            say([str(result), *(f"  - Assumed: {line}" for line in statement.assumptions), *wrote])
 
     own = [given for name in statement.parameters.split() for given in _PARAMETERS[name]]
     return options.with_parameters(command, own + _EVERYWHERE)
@@ -114,15 +115,6 @@ def _nats(kl: float | None, bits: float | None) -> float:
         require_number("bits", bits)
         return bits * math.log(2)
     raise InputError("Give the KL divergence once: as --kl in nats, or as --bits.")
-
-
-def _write_report(path: Path | None, result: "Evaluation | Calculation", source: str) -> None:
-    if path:
-        from genbits.files.output import check_outputs, write_atomically
-        from genbits.report.pages import html_report
-
-        check_outputs([path])
-        write_atomically({path: html_report(result, source).encode()})
 
 
 for _name, _statement in STATEMENTS.items():

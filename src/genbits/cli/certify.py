@@ -10,8 +10,10 @@ import typer
 from typer import Argument, Option
 
 from genbits.cli import options
+from genbits.cli.delivery import write_outputs
 from genbits.cli.terminal import progress_bar, say, say_json
 from genbits.errors import InputError
+from genbits.files.output import check_outputs
 from genbits.wording import counted, percent
 
 if TYPE_CHECKING:
@@ -51,23 +53,22 @@ def certify(
     seed: options.Seed = 0,
 ) -> None:
     """Train a small model, with a bound that anyone can verify."""
-    from genbits.classify.coded.certify import certify, check_options
+    check_outputs([out, report], [data, test, unlabelled, table.annotations])
+    from genbits.classify.coded.certify import LIMIT, certify, check_options
     from genbits.files.coded_file import coded_bytes
     from genbits.files.datasets import read_dataset
-    from genbits.files.output import check_outputs, write_atomically
     from genbits.files.tables import naming
-    from genbits.report.pages import html_report
 
-    check_outputs([out, report], [data, test, unlabelled, table.annotations])
     chosen: dict[str, Any] = {"encoder": options.encoder_name(encoder), "family": family.lower(), "delta": delta}
     chosen |= {"date_order": date_order, "n_jobs": jobs, "seed": seed}
     check_options(**chosen)
     labelling: dict[str, Any] = {"label_case": label_case, "label_na": label_na}
     with progress_bar() as progress:
         size = options.image_side(image_size, encoder)
-        rows = read_dataset(
-            data, target, group=group, test=test, options=table, image_size=size, progress=progress, **labelling
-        )
+        # The rows of an array may be flattened images, which the limit on cells does not cover.
+        limit = LIMIT if encoder == "auto" else None
+        reader: dict[str, Any] = {"options": table, "image_size": size, "limit": limit, "progress": progress}
+        rows = read_dataset(data, target, group=group, test=test, **reader, **labelling)
         others, answers = _read_others(unlabelled, predicted, rows, table)
         drop = [name for name, role in rows.roles.items() if role in ("dropped", "id")] + _own_name(rows, predicted)
         with naming(", with ".join(str(path) for path in (data, test, unlabelled) if path)):
@@ -87,16 +88,14 @@ def certify(
     reading = replace(result.model.reading, decimal_mark=rows.decimal_mark, **labelling)
     reading = replace(reading, target=reading.target or target)
     result = _with_reading_notes(replace(result, model=replace(result.model, reading=reading)), rows)
-    page = {report: html_report(result, data.name).encode()} if report else {}
-    write_atomically(page | ({out: coded_bytes(result.model)} if out else {}))
+    wrote = write_outputs(result, data.name, report, {out: coded_bytes(result.model)} if out else {})
     if as_json:
         say_json(_fields(result) | {"model": out and str(out), "report": report and str(report)})
         return
     needed = {"unlabelled": unlabelled, "predicted": predicted} | vars(table)
-    check = (
-        f"Anyone with the data can check it: {shlex.join(['genbits', 'verify', str(out), str(data), *_typed(needed)])}"
-    )
-    say([str(result), *_lines(result), "", check if out else "To keep the model for `verify`, add --out MODEL."])
+    again = shlex.join(["genbits", "verify", str(out), str(data), *_typed(needed)])
+    check = f"Anyone with the data can check it: {again}" if out else "To keep the model for `verify`, add --out MODEL."
+    say([str(result), *_lines(result), *(wrote or [""]), check])
 
 
 @options.reads_tables
@@ -114,14 +113,12 @@ def verify(
     seed: options.Seed = 0,
 ) -> None:
     """Work a certificate out again. Exit 1 if its claim fails."""
+    check_outputs([report], [model, data, unlabelled, table.annotations])
     from genbits.classify.coded.verify import verify
     from genbits.files.coded_file import load_coded
     from genbits.files.datasets import read_dataset
-    from genbits.files.output import check_outputs, write_atomically
     from genbits.files.tables import naming
-    from genbits.report.pages import html_report
 
-    check_outputs([report], [model, data, unlabelled, table.annotations])
     coded = load_coded(model)
     reading = coded.reading
     with progress_bar() as progress:
@@ -149,14 +146,14 @@ def verify(
                 progress=progress,
             )
     found = replace(found, result=found.result and _with_reading_notes(found.result, rows))
-    write_atomically({report: html_report(found, f"{model.name} on {data.name}").encode()} if report else {})
+    wrote = write_outputs(found, f"{model.name} on {data.name}", report)
     if as_json:
         say_json(_verification_fields(found, len(rows.y), coded.code, coded.claim.delta))
     elif found.result and found.holds:
-        say([str(found), *_lines(found.result)])
+        say([str(found), *_lines(found.result), *wrote])
     else:
         actual = [f"What its code does show on these data: {found.result}"] if found.result else []
-        say([str(found), *(f"  - {objection}" for objection in found.objections), *actual])
+        say([str(found), *(f"  - {objection}" for objection in found.objections), *actual, *wrote])
     raise typer.Exit(0 if found.holds else 1)
 
 
@@ -195,7 +192,7 @@ def _lines(result: "CertifyResult") -> Iterator[str]:
     if result.test_error:
         yield f"The test error is {percent(result.test_error.value)} on {counted(result.test_rows, 'row')} (estimate)."
     yield f"The independent unit is the {result.unit}."
-    model = result.model.decoded
+    model = result.shown
     lines = ["    " * depth + line for depth, line in readable.tree_lines(model)]
     lines += [readable.MISSING_RULE] * any(test.ordered for test in model.tests)
     if points := readable.points_table(model):
@@ -220,8 +217,8 @@ def _fields(result: "CertifyResult") -> dict[str, Any]:
         "guessing_error": result.guessing.value,
         "verdict": result.verdict,
         "description": readable.summary(coded.decoded),
-        "rules": ["    " * depth + line for depth, line in readable.tree_lines(coded.decoded)],
-        "points": readable.points_table(coded.decoded),
+        "rules": ["    " * depth + line for depth, line in readable.tree_lines(result.shown)],
+        "points": readable.points_table(result.shown),
         "classes": coded.decoded.classes,
         "revision": coded.revision,
         "unit": result.unit,

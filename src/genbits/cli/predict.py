@@ -7,8 +7,11 @@ import typer
 from typer import Argument, Option
 
 from genbits.cli import options
+from genbits.cli.delivery import write_outputs
 from genbits.cli.terminal import progress_bar, say, say_json, warn
 from genbits.errors import InputError
+from genbits.files.endings import WORKBOOKS
+from genbits.files.output import check_outputs
 from genbits.wording import counted
 
 if TYPE_CHECKING:
@@ -29,20 +32,18 @@ def predict(
     seed: options.Seed = 0,
 ) -> None:
     """Print each row's class, and any probabilities, as CSV."""
+    check_outputs([out, report], [model, data, table.annotations])
+    if out and out.suffix.lower() in (*WORKBOOKS, ".parquet", ".json", ".tsv"):
+        raise InputError(f"Predictions are written as CSV, not as {out.suffix}. End the name of {out} in .csv.")
+
     from genbits.classify.coded.model import CodedModel
     from genbits.classify.coded.result import certificate_of
     from genbits.classify.inputs import image_shape
     from genbits.classify.result import Predictions
     from genbits.files.datasets import read_unlabelled
-    from genbits.files.grid import WORKBOOKS
     from genbits.files.model import load_model
-    from genbits.files.output import check_outputs, write_atomically
     from genbits.files.tables import naming
-    from genbits.report.pages import html_report
 
-    check_outputs([out, report], [model, data, table.annotations])
-    if out and out.suffix.lower() in (*WORKBOOKS, ".parquet", ".json", ".tsv"):
-        raise InputError(f"Predictions are written as CSV, not as {out.suffix}. End the name of {out} in .csv.")
     loaded = load_model(model)
     if coded := isinstance(loaded, CodedModel):
         with naming(model):
@@ -56,8 +57,7 @@ def predict(
         with naming(data):
             if coded:
                 classes, probabilities = loaded.decoded.classes, None
-                chosen = loaded.indices(rows.x, date_order=date_order, device=device, progress=progress)
-                notes = loaded.review(rows.x, date_order)
+                chosen, notes = loaded.answers(rows.x, date_order=date_order, device=device, progress=progress)
             else:
                 classes, probabilities = (
                     tuple(map(str, loaded.classes_)),
@@ -67,10 +67,10 @@ def predict(
     names = () if rows.names is None else tuple(map(str, rows.names))
     result = Predictions(classes, chosen, probabilities, certificate, names, (*rows.notes, *notes))
     name_column = None if rows.names is None else str(rows.names.name)
-    page = {report: html_report(result, data.name).encode()} if report else {}
-    write_atomically(page | ({out: _csv(result, name_column)} if out else {}))
+    write_outputs(result, data.name, report, {out: _csv(result, name_column)} if out else {})
     if as_json:
-        fields = {"predictions": result.labels, "classes": result.classes, "notes": result.notes}
+        answer = f"The classes of {counted(len(chosen), 'row')} were predicted."
+        fields = {"answer": answer, "predictions": result.labels, "classes": result.classes, "notes": result.notes}
         shares = {} if probabilities is None else {"probabilities": probabilities.tolist()}
         say_json(fields | shares | ({"names": names} if names else {}))
         return

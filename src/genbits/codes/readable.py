@@ -2,10 +2,12 @@
 
 import math
 from collections.abc import Iterator
+from dataclasses import replace
 from datetime import datetime, timedelta
 
 from genbits.cells import as_text
 from genbits.codes.models import REACH, Branch, Linear, Model, Pretrained, Scaled, Test, Tree
+from genbits.codes.table import Table
 from genbits.hub import Release
 from genbits.wording import counted, quoted
 
@@ -30,6 +32,24 @@ def summary(model: Model) -> str:
         f", along the main directions of {rule.anchors:,} rows whose labels it does not use" if rule.anchors else ""
     )
     return f"a linear score with {weights} on {features}{turned}"
+
+
+def as_typed(model: Model, table: Table) -> Model:
+    """The model with each category in its commonest spelling. The code itself ignores letter case."""
+
+    def respelled(test: Test) -> Test:
+        if test.kind != "is" or not test.value:
+            return test
+        cells = table.columns[test.column][table.read(test.column, test.kind, test.order) == test.value]
+        return replace(test, value=str(cells.map(as_text).mode()[0])) if len(cells) else test
+
+    def under(node: Branch | int) -> Branch | int:
+        return Branch(respelled(node.test), under(node.yes), under(node.no)) if isinstance(node, Branch) else node
+
+    if isinstance(rule := model.rule, Linear):
+        parts = tuple(respelled(part) if isinstance(part, Test) else part for part in rule.features)
+        return replace(model, rule=replace(rule, features=parts))
+    return replace(model, rule=Tree(under(rule.root))) if isinstance(rule, Tree) else model
 
 
 def tree_lines(model: Model) -> list[tuple[int, str]]:

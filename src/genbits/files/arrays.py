@@ -1,34 +1,39 @@
-"""NumPy's .npz files."""
+"""NumPy's .npz and .npy files."""
 
+import lzma
 import math
+import tokenize
 import zipfile
 import zlib
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from genbits.errors import InputError
+from genbits.errors import InputError, SizeLimit
 from genbits.wording import listed, quoted
 
 MOST_BYTES = 8_000_000_000
+
+_DAMAGE = (ValueError, EOFError, RuntimeError, tokenize.TokenError, zipfile.BadZipFile, zlib.error, lzma.LZMAError)
 
 
 class Arrays:
     """The arrays of one file, found by name in any letter case. Nothing is ever unpickled."""
 
-    def __init__(self, path: Path) -> None:
-        self.path = path
+    def __init__(self, path: Path, limit: SizeLimit | None = None) -> None:
+        self.path, self.limit = path, limit
         try:
             with zipfile.ZipFile(path) as archive:
                 members = archive.infolist()
-        except zipfile.BadZipFile:
+        except _DAMAGE:
             raise InputError("This is no whole .npz file. Save it again with numpy.savez.") from None
-        if sum(member.file_size for member in members) > MOST_BYTES:
-            raise InputError(f"The arrays are past the limit of {MOST_BYTES // 10**9} GB. Use fewer rows.")
-        self.names = {name.casefold(): name for name in (member.filename.removesuffix(".npy") for member in members)}
+        _require_bytes(sum(member.file_size for member in members))
+        self._members = {member.filename.removesuffix(".npy"): member for member in members}
+        self.names = {name.casefold(): name for name in self._members}
 
     def __contains__(self, name: str) -> bool:
         return name.casefold() in self.names
@@ -44,16 +49,13 @@ class Arrays:
 
     def __getitem__(self, name: str) -> NDArray[Any]:
         stored = self.names[self.first_of([name]).casefold()]
-        try:
-            with np.load(self.path, allow_pickle=False) as arrays:
-                array = np.asarray(arrays[stored])
-        except (ValueError, EOFError, MemoryError, zipfile.BadZipFile, zlib.error) as error:
-            raise InputError(
-                f"Cannot read the array {quoted(stored)} ({error}). Save it again as plain numbers or text."
-            ) from None
-        if array.ndim == 0 or array.size == 0 or array.dtype.kind not in "biufUS":
-            raise InputError(f"The array {quoted(stored)} is empty, or not of real numbers or text. Give it rows.")
-        return np.char.decode(array, "utf-8", "replace") if array.dtype.kind == "S" else array
+        member = self._members[stored]
+        with _reading(f"array {quoted(stored)}"), zipfile.ZipFile(self.path) as archive, archive.open(member) as file:
+            shape = _declared_shape(file, member.file_size)
+            if self.limit:
+                self.limit.require(shape[0], shape[1] if len(shape) == 2 else 1)
+            file.seek(0)
+            return _decoded(np.lib.format.read_array(file, allow_pickle=False))
 
     def inputs(self, name: str) -> NDArray[Any]:
         array = self[name]
@@ -75,7 +77,39 @@ def read_array(path: Path) -> NDArray[Any]:
     if path.suffix.lower() == ".npz":
         arrays = Arrays(path)
         return arrays[next(iter(arrays.names)) if len(arrays.names) == 1 else "x"]
+    _require_bytes(size := path.stat().st_size)
+    with _reading("array"), path.open("rb") as file:
+        _declared_shape(file, size)
+        return _decoded(np.asarray(np.load(path, mmap_mode="r", allow_pickle=False)))
+
+
+def _require_bytes(size: int) -> None:
+    if size > MOST_BYTES:
+        raise InputError(f"The arrays are past the limit of {MOST_BYTES // 10**9} GB. Use fewer rows.")
+
+
+def _declared_shape(file: IO[bytes], size: int) -> tuple[int, ...]:
+    """NumPy allocates whatever the header declares, so that is first held against the file's size."""
+    first = np.lib.format.read_magic(file) == (1, 0)
+    shape, _, dtype = (np.lib.format.read_array_header_1_0 if first else np.lib.format.read_array_header_2_0)(file)
+    if dtype.kind not in "biufUS":
+        raise ValueError("it holds Python objects, records or complex numbers")
+    if not shape or min(shape) < 1 or dtype.itemsize == 0:
+        raise ValueError("it is empty")
+    if math.prod(shape) * dtype.itemsize > size:
+        raise ValueError(f"it is too short for its shape {shape}")
+    return shape
+
+
+def _decoded(array: NDArray[Any]) -> NDArray[Any]:
+    return np.char.decode(array, "utf-8", "replace") if array.dtype.kind == "S" else array
+
+
+@contextmanager
+def _reading(what: str) -> Iterator[None]:
     try:
-        return np.asarray(np.load(path, mmap_mode="r", allow_pickle=False))
-    except (ValueError, EOFError) as error:
-        raise InputError(f"Cannot read the array ({error}). Save it again as plain numbers.") from None
+        yield
+    except InputError:
+        raise
+    except _DAMAGE as error:
+        raise InputError(f"Cannot read the {what} ({error}). Save it again as rows of plain numbers or text.") from None

@@ -1,6 +1,5 @@
 """Labelled and unlabelled data from a table, an .npz file or a folder of images."""
 
-import re
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
@@ -9,14 +8,15 @@ import numpy as np
 import pandas as pd
 
 from genbits.cells import is_empty
-from genbits.errors import InputError, require_count
+from genbits.errors import InputError, SizeLimit, require_count
 from genbits.files.arrays import Arrays
-from genbits.files.images import find_images, read_images, visible
+from genbits.files.grid import LIMIT
+from genbits.files.images import find_images, read_images, training_and_test
 from genbits.files.labels import require_classes, unified
 from genbits.files.tables import Location, TableOptions, naming, read_table
 from genbits.numerals import DecimalMark
 from genbits.progress import Progress, silent
-from genbits.wording import counted, listed, quoted
+from genbits.wording import counted, quoted
 
 USUAL_TARGETS = ("target", "label", "class", "y")
 
@@ -46,13 +46,14 @@ def read_dataset(
     label_na: str | None = None,
     image_size: int = 32,
     expected_mark: DecimalMark | None = None,
+    limit: SizeLimit | None = None,
     progress: Progress = silent,
 ) -> Dataset:
     """Read labelled rows, and any test rows that the file holds or that `test` names."""
     require_count("The image size", image_size, low=4, high=1024)
     options = options or TableOptions()
     shape: tuple[int, ...] = (image_size, image_size, 3)
-    data = _labelled(Path(path), target, group, options, shape, progress, expected_mark)
+    data = _labelled(Path(path), target, group, options, shape, progress, expected_mark, limit)
     if test is not None:
         other = _test_data(Path(test), data, target, options, shape, progress)
         notes = tuple(f"In {test}: {note}" for note in other.notes)
@@ -151,17 +152,18 @@ def _labelled(
     shape: tuple[int, ...],
     progress: Progress,
     expected_mark: DecimalMark | None = None,
+    limit: SizeLimit | None = None,
 ) -> Dataset:
     if _is_table(path, options):
         special = {"target": target or USUAL_TARGETS} | ({"group": group} if group else {})
-        table = read_table(path, options, special, expected_mark=expected_mark)
+        table = read_table(path, options, special, expected_mark=expected_mark, limit=limit or LIMIT)
         y, groups = table.special["target"], table.special.get("group")
         return Dataset(
             table.data, y, groups, None, table.special.get("id"), table.roles, table.notes, table.decimal_mark
         )
     with naming(path):
         if not path.is_dir():
-            return _from_arrays(Arrays(path), target, group)
+            return _from_arrays(Arrays(path, limit), target, group)
         if target or group:
             raise InputError(
                 "A folder has no columns: its subfolders name the classes. Leave out --target and --group."
@@ -203,29 +205,13 @@ def _from_arrays(arrays: Arrays, target: str | None, group: str | None) -> Datas
 
 
 def _from_folder(folder: Path, shape: tuple[int, ...], progress: Progress) -> Dataset:
-    parts = [path for path in visible(folder) if path.is_dir() and any(map(Path.is_dir, visible(path)))]
-
-    def part(*words: str) -> Path | None:
-        return next(
-            (
-                path
-                for word in words
-                for path in parts
-                if re.search(rf"(^|[\W_]){word}(ing|id|idation)?($|[\W_\d]|set)", path.name.lower())
-            ),
-            None,
-        )
-
-    if train := part("train"):
-        data, tested = _from_folder(train, shape, progress), part("test", "val", "dev")
-        note = f"Fitted on the subfolder {quoted(train.name)}."
-        if unused := [path.name for path in visible(folder) if path.is_dir() and path not in (train, tested)]:
-            note += f" Left out {listed(unused)}."
+    if parts := training_and_test(folder):
+        train, tested, note = parts
+        data = _from_folder(train, shape, progress)
         if tested is None:
             return replace(data, notes=(note, *data.notes))
         test = _from_folder(tested, shape, progress)
-        notes_on_both = (f"{note} Tested on {quoted(tested.name)}.", *data.notes, *test.notes)
-        return replace(data, test=(test.x, test.y), notes=notes_on_both)
+        return replace(data, test=(test.x, test.y), notes=(note, *data.notes, *test.notes))
     files, notes = find_images(folder)
     if loose := [file for file in files if file.parent == folder]:
         raise InputError(f"The image {loose[0]} has no class. Put each class's images in a subfolder of its own.")

@@ -1,5 +1,7 @@
 """Folders of images."""
 
+import re
+import warnings
 from pathlib import Path
 from typing import Any
 
@@ -8,10 +10,10 @@ from numpy.typing import NDArray
 from PIL import Image, ImageOps
 
 from genbits.errors import InputError
+from genbits.files.endings import IMAGES
 from genbits.progress import Progress
-from genbits.wording import counted, listed
+from genbits.wording import counted, listed, quoted
 
-SUFFIXES = {".png", ".jpg", ".jpeg", ".jfif", ".bmp", ".gif", ".tif", ".tiff", ".webp", ".avif", ".pgm", ".ppm", ".pbm"}
 MOST_BYTES = 2_000_000_000
 _FORMATS = ("PNG", "JPEG", "BMP", "GIF", "TIFF", "WEBP", "AVIF", "PPM")
 _MODES = {1: "L", 3: "RGB", 4: "RGBA"}
@@ -19,6 +21,22 @@ _MODES = {1: "L", 3: "RGB", 4: "RGBA"}
 
 def visible(folder: Path) -> list[Path]:
     return sorted(path for path in folder.iterdir() if not path.name.startswith((".", "__MACOSX")))
+
+
+def training_and_test(folder: Path) -> tuple[Path, Path | None, str] | None:
+    """The subfolders that hold the training and any test images, with a note; or None if subfolders are classes."""
+    parts = [path for path in visible(folder) if path.is_dir() and any(map(Path.is_dir, visible(path)))]
+
+    def part(*words: str) -> Path | None:
+        patterns = (rf"(^|[\W_]){word}(ing|id|idation)?($|[\W_\d]|set)" for word in words)
+        return next((path for pattern in patterns for path in parts if re.search(pattern, path.name.lower())), None)
+
+    if not (train := part("train")):
+        return None
+    test, note = part("test", "val", "dev"), f"Fitted on the subfolder {quoted(train.name)}."
+    if unused := [path.name for path in visible(folder) if path.is_dir() and path not in (train, test)]:
+        note += f" Left out {listed(unused)}."
+    return train, test, f"{note} Tested on {quoted(test.name)}." if test else note
 
 
 def find_images(folder: Path) -> tuple[list[Path], list[str]]:
@@ -31,13 +49,13 @@ def find_images(folder: Path) -> tuple[list[Path], list[str]]:
         visited.add(parent.resolve())
         for path in visible(parent):
             if not path.is_dir():
-                (images if path.suffix.lower() in SUFFIXES else others).append(path)
+                (images if path.suffix.lower() in IMAGES else others).append(path)
             elif path.resolve() not in visited:
                 walk(path)
 
     walk(folder)
     if not images:
-        raise InputError(f"The folder has no images. Their names must end in {', '.join(sorted(SUFFIXES))}.")
+        raise InputError(f"The folder has no images. Their names must end in {', '.join(sorted(IMAGES))}.")
     names = listed((path.name for path in others), 3)
     return images, [f"Left out {counted(len(others), 'file')} with no image's ending: {names}."] if others else []
 
@@ -55,7 +73,8 @@ def read_images(paths: list[Path], shape: tuple[int, ...], progress: Progress) -
     images: NDArray[Any] = np.empty((len(paths), *shape), np.uint8)
     for index, path in enumerate(paths):
         try:
-            with Image.open(path, formats=_FORMATS) as image:
+            # Pillow warns of large images, and refuses those twice as large.
+            with warnings.catch_warnings(action="ignore"), Image.open(path, formats=_FORMATS) as image:
                 image.draft(None, (4 * max(height, width),) * 2)
                 plain = _in_mode(ImageOps.exif_transpose(image), _MODES[channels])
                 pixels = np.asarray(plain.resize((width, height), Image.Resampling.BILINEAR))

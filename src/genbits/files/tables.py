@@ -10,8 +10,8 @@ from pathlib import Path
 import pandas as pd
 
 from genbits.cells import Names, key, name_key
-from genbits.errors import InputError, require_choice
-from genbits.files.grid import read_grid
+from genbits.errors import InputError, SizeLimit, require_choice
+from genbits.files.grid import LIMIT, read_grid
 from genbits.numerals import DecimalMark, with_numbers
 from genbits.wording import counted, listed, quoted
 
@@ -28,7 +28,7 @@ class TableOptions:
         id: The column that names the rows. It is not data.
         transpose: The file has a column for each example, and its first column (or `id`) names the features.
         annotations: A second table with targets or groups, joined by the rows' names.
-        sheet: A workbook's sheet, by default the first with cells.
+        sheet: A workbook's sheet, by default the first that shows a table.
         encoding, decimal: For files that do not show them.
     """
 
@@ -64,12 +64,13 @@ def read_table(
     typed: bool = True,
     text: Collection[str] = (),
     expected_mark: DecimalMark | None = None,
+    limit: SizeLimit = LIMIT,
 ) -> Table:
     """Read a CSV, TSV, Excel or Parquet file with a header.
 
     `special` maps a role, such as "target", to its column's name, or to the usual names for it.
     Numbers stay text unless `typed`, and in columns whose `name_key` is in `text`. `expected_mark` is the
-    decimal mark of an earlier table like this one.
+    decimal mark of an earlier table like this one. A table past the `limit` is refused before its cells are kept.
     """
     options = options or TableOptions()
     if options.decimal is not None:
@@ -77,9 +78,11 @@ def read_table(
     annotations = None
     if options.annotations is not None:
         with naming(options.annotations):
-            annotations = read_grid(Path(options.annotations), None, options.encoding)[0]
-    with naming(path):
-        frame, separator, notes = read_grid(Path(path), options.sheet, options.encoding)
+            annotations = read_grid(Path(options.annotations), None, options.encoding, [])[0]
+    notes: list[str] = []
+    with naming(path), _recalling(notes):
+        as_saved = SizeLimit(limit.columns, limit.rows, limit.cells) if options.transpose else limit
+        frame, separator = read_grid(Path(path), options.sheet, options.encoding, notes, as_saved)
         names = Names(frame.columns)
         id_name = names.find(options.id, "given as --id") if options.id else None
         drop = _split_lists(options.drop, names)
@@ -124,6 +127,15 @@ def naming(path: Location) -> Iterator[None]:
         raise InputError(f"{path}: {error.strerror or error}. Check the path and its permissions.") from None
 
 
+@contextmanager
+def _recalling(notes: list[str]) -> Iterator[None]:
+    """A column may be absent only because another sheet, or another row, was taken for the table's."""
+    try:
+        yield
+    except InputError as error:
+        raise InputError(" ".join([str(error), *notes])) from None
+
+
 def _split_lists(given: Sequence[str], names: Names) -> list[str]:
     """'a,b' means two columns, unless one column has that very name."""
     given = [given] if isinstance(given, str) else given
@@ -138,7 +150,8 @@ def _transposed(frame: pd.DataFrame, id_name: str | None) -> pd.DataFrame:
         seen[name] += 1
         features.append(name if seen[name] == 1 else f"{name} ({seen[name]})")
     body = frame.drop(columns=id_name)
-    turned = pd.DataFrame(body.to_numpy().T, pd.RangeIndex(1, body.shape[1] + 1, name="row"), features)
+    cells = body.to_numpy().T
+    turned = pd.DataFrame(cells, pd.RangeIndex(1, len(cells) + 1, name="row"), features, cells.dtype)
     return pd.concat([pd.Series(list(body.columns), turned.index, name="name"), turned], axis=1)
 
 

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from matplotlib.ticker import NullFormatter, PercentFormatter, StrMethodFormatter
 
-from genbits.classify.audit import AuditResult
+from genbits.classify.audit_result import AuditResult
 from genbits.report.drawing import data_url, new_axes, styled
 from genbits.report.palette import CHOSEN, HOLDOUT
 

@@ -13,7 +13,7 @@ from genbits.report.palette import CHOSEN, HOLDOUT, TRAINING
 
 
 def certify_page(result: CertifyResult, colours: Mapping[str, str]) -> dict[str, Any]:
-    model = result.model.decoded
+    model = result.shown
     return {
         "found": result,
         "verification": None,

@@ -1,5 +1,6 @@
 """Finds the coded model with the smallest bound."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
@@ -20,13 +21,13 @@ from genbits.classify.inputs import looks_like_images
 from genbits.classify.rows import Rows, as_rows
 from genbits.codes.claims import Terms
 from genbits.codes.grammar import MOST_ROWS
-from genbits.errors import InputError, require_choice, require_count, require_delta
+from genbits.errors import InputError, SizeLimit, require_choice, require_delta, require_jobs, require_seed
 from genbits.hub import require_encoder
+from genbits.numerals import with_typed_text
 from genbits.progress import Progress, silent
 from genbits.wording import listed
 
-MOST_COLUMNS = 100_000
-MOST_CELLS = 300_000_000
+LIMIT = SizeLimit(rows=MOST_ROWS, columns=100_000, cells=300_000_000)
 
 
 def certify(
@@ -71,6 +72,7 @@ def certify(
         seed: Fixes the search.
     """
     check_options(encoder, family, delta, date_order, n_jobs, seed)
+    X, mark = with_typed_text(without(X, y, groups))
     rows = without(as_rows(X), y, groups)
     images = not hasattr(rows, "columns") and (looks_like_images(rows) or encoder != "auto")
     if encoder == "gradients" and not images:
@@ -79,16 +81,13 @@ def certify(
         raise InputError(
             "--family chooses among models of a table's own columns. Leave it out for images or an encoder."
         )
-    if len(rows) > MOST_ROWS or (not images and rows.size > min(MOST_CELLS, MOST_COLUMNS * len(rows))):
-        raise InputError(
-            f"The data are past the limit of {MOST_ROWS:,} rows, {MOST_COLUMNS:,} columns or {MOST_CELLS:,} cells. "
-            "Use a random part of the rows."
-        )
+    LIMIT.require(len(rows), 1 if images else math.prod(rows.shape[1:]))
     group = None if groups is None else str(getattr(groups, "name", None) or "groups")
     target, kind = getattr(y, "name", None), pd.Series(np.ravel(y)).infer_objects().dtype.kind
     reading = Reading(
         target=None if target is None else str(target),
         group=group,
+        decimal_mark=mark,
         date_order=date_order,
         trust_repeats=bool(trust_repeats),
         labels="boolean" if kind == "b" else "integer" if kind in "iuf" else "text",
@@ -106,9 +105,8 @@ def certify(
         result = replace(contest.run(encoder, family), tried=tuple(contest.tried))
         if tested:
             classes = class_indices(evidence.classes, result.model.decoded.classes)
-            errors = int(
-                (classes[result.model.indices(tested[0], device=device, progress=progress)] != tested[1]).sum()
-            )
+            chosen = result.model.answers(tested[0], device=device, progress=progress)[0]
+            errors = int((classes[chosen] != tested[1]).sum())
             result = replace(
                 result, test_rows=len(tested[1]), test_error=error_rate(errors, len(tested[1]), "the test error")
             )
@@ -127,17 +125,16 @@ def certify(
 def check_options(encoder: str, family: str, delta: float, date_order: Any, n_jobs: int | None, seed: int) -> None:
     require_delta(delta)
     require_choice("family", family, FAMILIES)
-    require_count("The seed", seed, high=2**32 - 1)
+    require_seed(seed)
     require_encoder(encoder, ("auto", "gradients"))
     if date_order is not None:
         require_choice("date_order", date_order, ("day-first", "month-first"))
-    if n_jobs not in (None, -1):
-        require_count("The number of jobs, unless it is -1,", n_jobs, low=1, high=1024)
+    require_jobs(n_jobs)
 
 
 def _checked_test(evidence: Evidence, X: Any, y: Any) -> tuple[Rows, NDArray[np.intp]]:
     try:
-        rows = as_rows(X)
+        rows = evidence.reading.rows(X)
         labels = label_texts(y, len(rows))
         evidence.check_apart(rows, "test", labels)
     except InputError as error:

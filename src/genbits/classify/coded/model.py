@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from genbits.cells import DateOrder, is_blank
 from genbits.classify.coded.features import Featuriser
 from genbits.classify.coded.views import items_of, table_of
-from genbits.classify.rows import as_rows, describe_strays
+from genbits.classify.rows import Rows, as_rows, describe_strays
 from genbits.codes.claims import Claim
 from genbits.codes.coder import CodeError
 from genbits.codes.grammar import MOST_ROWS, decode
@@ -19,6 +19,7 @@ from genbits.codes.models import Head, Indices, Linear, Model, Pictures, Quote, 
 from genbits.codes.quotes import StoredQuotes
 from genbits.codes.table import Table
 from genbits.errors import InputError, require_count, require_delta, require_number
+from genbits.numerals import with_typed_text
 from genbits.progress import Progress, silent
 from genbits.wording import listed, quoted
 
@@ -42,6 +43,10 @@ class Reading:
     labels: Literal["text", "integer", "boolean"] = "text"
     dropped: tuple[str, ...] = ()
     untidy: tuple[str, ...] = ()
+
+    def rows(self, X: Any) -> Rows:
+        """Further rows, whose text is read with the author's decimal mark unless it shows another."""
+        return as_rows(with_typed_text(X, self.decimal_mark)[0])
 
 
 @dataclass(frozen=True)
@@ -92,20 +97,23 @@ class CodedModel:
         self, X: Any, *, date_order: DateOrder | None = None, device: str = "auto", progress: Progress = silent
     ) -> NDArray[Any]:
         """Each row's class. A table's columns are found by name."""
-        return self.classes[self.indices(X, date_order=date_order, device=device, progress=progress)]
+        return self.classes[self.answers(X, date_order=date_order, device=device, progress=progress)[0]]
 
-    def indices(self, X: Any, *, date_order: DateOrder | None = None, device: str, progress: Progress) -> Indices:
-        rule, rows = self.decoded.rule, as_rows(X)
+    def answers(
+        self, X: Any, *, date_order: DateOrder | None = None, device: str, progress: Progress
+    ) -> tuple[Indices, list[str]]:
+        """Each row's index among the classes, and notes on cells that the model cannot use."""
+        rule, rows = self.decoded.rule, self.reading.rows(X)
         if len(rows) == 0:
-            return np.zeros(0, np.intp)
+            return np.zeros(0, np.intp), []
         if not isinstance(rule, Head):
-            self._review(table := self._table(rows, date_order))
-            return rule.predict(table)
+            notes = self._review(table := self._table(rows, date_order))
+            return rule.predict(table), notes
         if len({len(row) for row in self.scores} | {len(self.decoded.classes)}) != 1 or not self.scores:
             raise InputError("The model's scores are damaged. Get the file again from its author.")
         scores = Scores(np.array(self.scores, float)[1:], np.array(self.scores[0], float))
         featuriser = Featuriser.of(rule, self.revision, device, progress)
-        return featuriser.predict(scores, items_of(rows, self.columns, rule.source))
+        return featuriser.predict(scores, items_of(rows, self.columns, rule.source)), self.review(rows)
 
     @property
     def used_columns(self) -> list[str]:
@@ -120,14 +128,15 @@ class CodedModel:
         rule = self.decoded.rule
         return rule.source.shape if isinstance(rule, Head) and isinstance(rule.source, Pictures) else None
 
-    def review(self, X: Any, date_order: DateOrder | None = None) -> list[str]:
-        """Refuse cells that are surely mistakes, and describe those that the model cannot use."""
-        return self._review(self._table(X, date_order)) if self.columns else []
+    def review(self, rows: Rows) -> list[str]:
+        """The notes of `answers` alone."""
+        return self._review(self._table(rows, None)) if self.columns else []
 
-    def _table(self, X: Any, date_order: DateOrder | None) -> Table:
-        return table_of(as_rows(X), self.columns, self.used_columns, date_order)
+    def _table(self, rows: Rows, date_order: DateOrder | None) -> Table:
+        return table_of(rows, self.columns, self.used_columns, date_order)
 
     def _review(self, table: Table) -> list[str]:
+        """Refuse cells that are surely mistakes, and describe those that the model cannot use."""
         model, notes = self.decoded, []
         readings = {(test.column, test.kind, test.order) for test in model.tests if test.ordered}
         if isinstance(model.rule, Linear):

@@ -7,7 +7,7 @@ from genbits.bounds.scoring import sampling_assumptions
 from genbits.classify.coded.model import CodedModel
 from genbits.codes import readable
 from genbits.codes.claims import Terms
-from genbits.codes.models import Head, Pretrained
+from genbits.codes.models import Head, Model, Pretrained
 from genbits.hub import Release
 from genbits.wording import confidence, counted, percent, percent_up, quoted
 
@@ -50,11 +50,16 @@ def certificate_of(model: CodedModel, unit: str | None = None, plain: bool = Fal
 
 @dataclass(frozen=True)
 class CertifyResult:
-    """`tried` has the bits, training error and bound on new rows of each model that the search met."""
+    """What `certify` found. `model` predicts, and `certificate` is its guarantee.
+
+    `shown` is the model for printing, with categories spelled as in the data. `tried` has the bits, training error and
+    bound on new rows of each model that the search met.
+    """
 
     model: CodedModel
     guessing: Estimate
     commonest: str
+    shown: Model
     unit: str = "row"
     test_rows: int = 0
     test_error: Estimate | None = None

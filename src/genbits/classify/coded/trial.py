@@ -17,7 +17,8 @@ from genbits.classify.coded.features import Featuriser
 from genbits.classify.coded.model import CodedModel
 from genbits.classify.coded.result import CertifyResult
 from genbits.classify.coded.views import items_of
-from genbits.classify.rows import Rows, as_rows
+from genbits.classify.rows import Rows
+from genbits.codes import readable
 from genbits.codes.anchors import head_scores
 from genbits.codes.claims import Terms
 from genbits.codes.coder import CodeError
@@ -46,7 +47,7 @@ class Unlabelled:
         if evidence.unit != "row":
             raise InputError("Unlabelled rows must be independent of each other, so they cannot go with --group.")
         try:
-            evidence.check_apart(rows := as_rows(X), "unlabelled")
+            evidence.check_apart(rows := evidence.reading.rows(X), "unlabelled")
         except InputError as error:
             raise InputError(f"In the unlabelled data: {error}") from None
         if black_box is None:
@@ -115,11 +116,10 @@ class Trial:
         whole = tuple(map(tuple, stored.astype(np.int64).tolist()))
         coded = CodedModel(claim, code, self.columns, model.quotes, revision, evidence.reading, whole)
         if self.unlabelled and self.unlabelled.answers is not None:
-            others = classes[coded.indices(self.unlabelled.rows, device=self.device, progress=self.progress)]
+            others = classes[coded.answers(self.unlabelled.rows, device=self.device, progress=self.progress)[0]]
             differ = int((others != self.unlabelled.answers).sum())
             coded = replace(coded, claim=self.terms.claim(model, len(code), wrong, anchors, differ))
         counts = np.bincount(evidence.y)
         guessing = error_rate(rows - int(counts.max()), rows, "the error of always guessing the commonest class")
-        return CertifyResult(
-            coded, guessing, evidence.classes[counts.argmax()], evidence.unit, notes=(*evidence.notes,)
-        )
+        commonest, shown = evidence.classes[counts.argmax()], readable.as_typed(model, evidence.table)
+        return CertifyResult(coded, guessing, commonest, shown, evidence.unit, notes=(*evidence.notes,))

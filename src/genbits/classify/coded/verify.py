@@ -11,7 +11,6 @@ from genbits.classify.coded.result import Verification
 from genbits.classify.coded.trial import Trial, Unlabelled
 from genbits.classify.coded.views import frame_of
 from genbits.classify.roles import is_named_like_counter
-from genbits.classify.rows import as_rows
 from genbits.codes.claims import Terms
 from genbits.codes.coder import CodeError
 from genbits.errors import InputError
@@ -48,7 +47,7 @@ def verify(
         )
     if reading.group is not None and groups is None:
         raise InputError("This claim is about groups of rows. Give each row's group.")
-    rows = without(as_rows(X), y, groups)
+    rows = without(reading.rows(without(X, y, groups)), y, groups)
     if not model.columns and hasattr(rows, "columns"):
         return Verification(("The claim is about images, and the data are a table.",))
     if model.columns:
