@@ -19,3 +19,4 @@ def test_a_leaderboards_page(cli, browser):
     assert [page.locator(part).count() for part in parts] == [72, 2, 2, 41, 1]
     assert page.locator("#matrix tr").nth(1).locator("td").last.inner_text() == "99"
     assert page.locator("#apart tr").count() == 11
+    assert page.locator("#roles td").all_inner_texts() == ["left", "left", "right", "right", "winner", "winner"]
