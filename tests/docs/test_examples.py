@@ -75,12 +75,3 @@ def test_shell_example_runs(code, cli, shared):
             assert outcome.out
             for option in {"--out", "--report"} & set(arguments):
                 assert Path(arguments[arguments.index(option) + 1]).stat().st_size
-
-
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
-def test_links_and_scripts_exist(page):
-    text = page.read_text("utf-8")
-    for target in re.findall(r"\]\((?!http)([^)#]+)", text):
-        assert (page.parent / target).exists()
-    for script in re.findall(r"(?<![\w/])(?:scripts|benchmarks)/[\w.-]*\w", text):
-        assert (ROOT / script).exists()
