@@ -1,14 +1,17 @@
 import json
+import re
 import shlex
 import subprocess
 import sys
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pytest
+from distributed import LocalCluster
 from PIL import Image
 
-from genbits import bounds
+from genbits import bounds, certify
 
 KEYS = ("rows", "evidence_rows", "train_errors", "code", "bits", "delta", "error_bound")
 
@@ -138,6 +141,39 @@ def test_audit(cli, certified):
     assert Path("rows.csv").read_text().splitlines()[1].startswith(found["memorised"][0]["name"] + ",")
     assert found["memorised"][0]["name"].startswith("P0-")
     cli("audit plants.csv --target kind --learner oracle").assert_refused("'oracle'", "logistic")
+
+
+def test_categories_are_printed_as_they_were_typed(cli, plants):
+    plants.assign(soil=plants["soil"].str.title())[["soil", "kind"]].to_csv("soils.csv", index=False)
+    for family in ("tree", "linear"):
+        said = cli(f"certify soils.csv --target kind --family {family} --trust-repeats --out model").out
+        for text in (said, cli("verify model soils.csv").out):
+            assert re.search("'soil' is '(Clay|Loam|Sand)'", text)
+
+
+def test_text_from_python_is_read_with_the_decimal_mark_of_training():
+    numbers = np.random.default_rng(0).uniform(0, 4, 100).round(3)
+    typed = pd.DataFrame({"dose": [f"{number:.3f}".replace(".", ",") for number in numbers]})
+    model = certify(typed, numbers > 2, family="tree").model
+    assert model.predict(pd.DataFrame({"dose": ["1,250", "3,250"]})).tolist() == [False, True]
+
+
+def test_a_class_like_a_formula_survives_predict_and_bound(cli, plants):
+    plants.assign(kind=np.where(plants["height"] > 30, "+ve", "-ve")).to_csv("tests.csv", index=False)
+    cli("certify tests.csv --target kind --family tree --out model")
+    cli("predict model tests.csv --id kind --out scored.csv")
+    scored = pd.read_csv("scored.csv").assign(kind=pd.read_csv("tests.csv")["kind"])
+    scored.to_csv("scored.csv", index=False)
+    assert set(scored["prediction"]) == {"'+ve", "'-ve"}
+    assert cli("bound holdout scored.csv --target kind --predicted prediction --json").json["holdout_errors"] == 0
+
+
+def test_audit_on_a_cluster_gives_the_same_answer(cli, certified):
+    line = "audit plants.csv --target kind --drop height --learner tree --runs 8 --json"
+    options = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "scheduler_kwargs": {"dashboard": False}}
+    with LocalCluster(n_workers=1, threads_per_worker=2, processes=False, protocol="tcp://", **options) as cluster:
+        assert cli(f"{line} --scheduler {cluster.scheduler_address}").json == cli(line).json
+        assert sum(worker.state.executed_count for worker in cluster.workers.values()) == 8
 
 
 def test_penguins(cli, shared):

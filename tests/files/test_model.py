@@ -1,4 +1,5 @@
 import errno
+import hashlib
 import json
 import os
 from dataclasses import replace
@@ -13,6 +14,7 @@ from sklearn.datasets import load_digits
 from torch import nn
 
 from genbits import BottleneckClassifier, InputError, html_report, load_model, save_model
+from genbits.files import network_file
 
 
 @pytest.fixture(scope="module")
@@ -94,11 +96,46 @@ def test_a_failed_write_leaves_the_old_file_and_no_litter(fitted, saved, monkeyp
     assert [path.read_bytes() for path in saved.parent.iterdir()] == [b"the old model"]
 
 
-@pytest.mark.parametrize("name", ["v1-table", "v1-images"])
-def test_stored_files_keep_opening(name):
-    stored = Path(__file__).parent / "stored"
-    expected = json.loads((stored / f"{name}.json").read_text())
-    classifier = load_model(stored / f"{name}.safetensors")
+@pytest.mark.parametrize(
+    ("part", "change"),
+    [
+        ("blueprint", {"latent": 10**7}),
+        ("blueprint", {"shape": [10**5, 10**5]}),
+        ("blueprint", {"centres": 10**8}),
+        ("blueprint", {"features": -1}),
+        ("blueprint", {"classes": 2}),
+        ("options", {"__class__": "os.system"}),
+    ],
+)
+def test_a_forged_description_is_refused_before_a_network_is_built(saved, monkeypatch, part, change):
+    with safetensors.safe_open(saved, "numpy") as file:
+        header, weights = file.metadata(), {name: file.get_tensor(name) for name in file.offset_keys()}
+    description = json.loads(header["model"])
+    text = json.dumps(description | {part: description[part] | change})
+    digest = hashlib.sha256(text.encode() + b"".join(n.encode() + weights[n].tobytes() for n in sorted(weights)))
+    safetensors.numpy.save_file(weights, saved, header | {"model": text, "sha256": digest.hexdigest()})
+    monkeypatch.setattr(network_file, "restore", lambda *arguments: pytest.fail("built"))
+    with pytest.raises(InputError, match="damaged"):
+        load_model(saved)
+
+
+STORED = Path(__file__).parent / "stored"
+
+
+def test_every_format_version_has_a_stored_file():
+    versions = set()
+    for path in STORED.glob("*.safetensors"):
+        with safetensors.safe_open(path, "numpy") as file:
+            versions.add(int(file.metadata()["format_version"]))
+    assert versions == set(range(1, network_file.FORMAT_VERSION + 1))
+
+
+@pytest.mark.parametrize("name", ["v1-table", "v1-images", "v2-mixture", "v2-pretrained-ceb"])
+def test_stored_files_keep_opening(name, monkeypatch, tmp_path):
+    monkeypatch.chdir(STORED)  # One of them names the folder ./v2-encoder, which holds random weights.
+    monkeypatch.setattr("huggingface_hub.constants.HF_ASSETS_CACHE", str(tmp_path))
+    expected = json.loads(Path(f"{name}.json").read_text())
+    classifier = load_model(f"{name}.safetensors")
     x = pd.DataFrame(expected["x"]) if name == "v1-table" else np.array(expected["x"])
     np.testing.assert_allclose(classifier.predict_proba(x), expected["probabilities"], atol=1e-5)
     assert classifier.certificate_.bound == expected["bound"]

@@ -1,4 +1,5 @@
 import csv
+import zipfile
 
 import numpy as np
 import pandas as pd
@@ -36,6 +37,16 @@ SAVED_FORMS = {
     "trailing separators": TEXT.replace("\n", ",\n").encode(),
     "header again": "".join([HEADER, FIRST, HEADER, *REST]).encode(),
     "totals": f"{TEXT}Total,3778.5,\n".encode(),
+    "means and totals": f"{TEXT}Mean,251.9,\nTotal,3778.5,\n".encode(),
+    "comments": f"# Towns\n# by size, in hectares, rounded\n{TEXT}".encode(),
+    "footnotes": f"{TEXT}\nSource: the census\nSizes are rounded\n".encode(),
+    "padded footnote": f"{TEXT},,\nSource: the census,,\n".encode(),
+    "dashes for units": "".join([HEADER, ",-,-\n", FIRST, *REST]).encode(),
+    "code fence": f"```csv\n{TEXT}```\n".encode(),
+    "end-of-file mark": f"{TEXT}\x1a".encode(),
+    "R's spaces": CLEAN.to_csv(index=False, sep=" ", quoting=csv.QUOTE_NONNUMERIC).encode(),
+    "single quotes": CLEAN.to_csv(index=False, quotechar="'", quoting=csv.QUOTE_NONNUMERIC).encode(),
+    "minus last": TEXT.replace("-3.0", "3.00-").encode(),
     "thousands": TEXT.replace("1234.5", '"1,234.50"').encode(),
 }
 
@@ -65,6 +76,73 @@ def test_excel_and_parquet(tmp_path):
     assert_clean(tmp_path / "book.xlsx", TableOptions(sheet="data"))
     CLEAN.to_parquet(tmp_path / "table.parquet")
     assert_clean(tmp_path / "table.parquet")
+
+
+def test_a_file_is_known_by_its_content(tmp_path):
+    CLEAN.to_excel(tmp_path / "book.xlsx", index=False)
+    assert_clean((tmp_path / "book.xlsx").rename(tmp_path / "book.csv"))
+    assert_clean(write(tmp_path, CLEAN.to_csv(index=False, sep="\t"), "export.xls"))
+    assert_clean(write(tmp_path, CLEAN.to_parquet(), "part-0"))
+    for content in (CLEAN.to_html(), CLEAN.to_json(), CLEAN.to_json(orient="records", lines=True)):
+        with pytest.raises(InputError, match="JSON, HTML or XML"):
+            read_table(write(tmp_path, content))
+
+
+def test_hidden_sheets_and_cover_pages_are_passed_over(tmp_path):
+    with pd.ExcelWriter(tmp_path / "book.xlsx") as book:
+        CLEAN[:3].to_excel(book, sheet_name="Old", index=False)
+        pd.DataFrame({"About": ["Towns by size"]}).to_excel(book, sheet_name="Cover", index=False)
+        CLEAN.to_excel(book, sheet_name="Data", index=False)
+        book.book["Old"].sheet_state, book.book.active = "hidden", 1
+    assert_clean(tmp_path / "book.xlsx")
+    assert len(read_table(tmp_path / "book.xlsx", TableOptions(sheet="Old")).data) == 3
+    with pytest.raises(InputError, match=r"no column 'z'.*Read the sheet 'Data'"):
+        read_table(tmp_path / "book.xlsx", TableOptions(drop=["z"]))
+
+
+def test_a_merged_cell_belongs_to_each_of_its_rows(tmp_path):
+    towns = CLEAN.sort_values("town")
+    towns.set_index(["town", "code"]).to_excel(tmp_path / "book.xlsx", merge_cells=True)
+    assert read_table(tmp_path / "book.xlsx").data["town"].tolist() == towns["town"].tolist()
+
+
+def test_opendocument(tmp_path):
+    cell = '<table:table-cell office:value-type="string"><text:p>{}</text:p></table:table-cell>'
+    rows = "".join(f"<table:table-row>{cell.format(a)}{cell.format(b)}</table:table-row>" for a, b in ("ab", "1x"))
+    with zipfile.ZipFile(tmp_path / "book.ods", "w") as book:
+        book.writestr("mimetype", "application/vnd.oasis.opendocument.spreadsheet")
+        book.writestr("META-INF/manifest.xml", "<manifest:manifest></manifest:manifest>")
+        book.writestr("content.xml", f'<table:table table:name="Data">{rows}</table:table>')
+    assert read_table(tmp_path / "book.ods").data.to_dict("list") == {"a": [1], "b": ["x"]}
+
+
+def test_a_loose_quotation_mark_swallows_no_rows(tmp_path):
+    sentences = ['"Great, he said', "plain", 'and that was all"', '"Quoted" twice']
+    table = read_table(write(tmp_path, "text\ty\n" + "".join(f"{text}\tgood\n" for text in sentences)))
+    assert table.data["text"].tolist() == sentences
+    assert read_table(write(tmp_path, 'text\ty\n"two\nlines"\tgood\n')).data["text"].tolist() == ["two\nlines"]
+
+
+def test_a_wide_table_reads_as_its_columns_do_alone():
+    cells = pd.DataFrame(np.random.default_rng(0).normal(size=(3, 250)).round(2).astype(str)).astype(object)
+    cells[7], cells[150], cells[151] = ["1.234", "", "12"], ["NA", "2", "3"], ["a", "b", "12%"]
+    cells = cells.astype(object)
+    alone = [with_numbers(cells[[name]], mark="comma")[0] for name in cells]
+    pd.testing.assert_frame_equal(with_numbers(cells, mark="comma")[0], pd.concat(alone, axis=1))
+    assert alone[7][7][0] == 1234
+
+
+@pytest.mark.parametrize(
+    ("encoding", "words"),
+    [("cp1252", "España São Größe"), ("cp1252", "µg °C m²"), ("cp1250", "Łódź Gdańsk"), ("cp1251", "да нет"),
+     ("cp932", "東京 大阪 さいたま"), ("mac-roman", "Café Größe")],
+)  # fmt: skip
+def test_a_few_words_among_many_numbers_show_the_code_page(tmp_path, encoding, words):
+    frame = pd.DataFrame(np.random.default_rng(0).normal(size=(60, 3)).round(2), columns=list("xyz"))
+    frame["name"] = [*words.split(), *["plain"] * 60][:60]
+    table = read_table(write(tmp_path, frame.to_csv(index=False).encode(encoding)))
+    assert table.data["name"].tolist() == frame["name"].tolist()
+    assert "--encoding" in table.notes[0]
 
 
 def test_one_accent_far_into_a_file(tmp_path):
@@ -147,6 +225,10 @@ def test_a_transposed_table_joins_its_annotations_by_name(tmp_path):
     options = TableOptions(transpose=True, annotations=samples, drop=["about"])
     data = read_dataset(genes, options=options)
     assert (data.x.to_dict("list"), data.y.tolist()) == ({"g1": [1, 2, 3], "g2": [4, 5, 6]}, ["a", "b", "c"])
+    write(tmp_path, "class,sample\nc,s3\na,s1\nb,s2\n", "samples.csv")
+    names_last = write(tmp_path, "s1,s2,s3,gene\n0.5,2,3,g1\n1.5,5,6,g2\n", "last.csv")
+    data = read_dataset(names_last, options=TableOptions(transpose=True, annotations=samples))
+    assert (data.x.to_dict("list"), data.y.tolist()) == ({"g1": [0.5, 2, 3], "g2": [1.5, 5, 6]}, ["a", "b", "c"])
     write(tmp_path, "sample,class\ns1,a\ns2,b\n", "samples.csv")
     with pytest.raises(InputError, match=r"lack 1 name.*'s3'"):
         read_dataset(genes, options=options)

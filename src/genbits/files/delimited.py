@@ -5,6 +5,7 @@ import io
 import re
 from collections import Counter
 from collections.abc import Iterator
+from contextlib import suppress
 from itertools import islice
 
 import chardet
@@ -12,14 +13,19 @@ import chardet
 from genbits.cells import is_number
 from genbits.errors import InputError, SizeLimit
 from genbits.files.layout import HEAD, Line
+from genbits.wording import quoted
 
 # A closing line shows whether a quote was left open and swallowed the rows after it.
 _END = "\x1e"
+_LATIN_PAGES = ["cp1252", "cp1250", "cp1254", "cp850", "mac-roman"]
+_CODE_PAGES = [*_LATIN_PAGES, "cp1251", "cp1253", "cp1255", "cp1256", "cp874", "koi8-r"]
+_CODE_PAGES += ["cp932", "cp949", "big5", "euc-jp", "gb18030"]
+_SIGNS = "°µ£€±²³".encode("cp1252")
 
 
 def text_lines(data: bytes, encoding: str | None, limit: SizeLimit, notes: list[str]) -> tuple[str, Iterator[Line]]:
     """The separator, and each line's number and cells."""
-    text = _decoded(data, encoding)
+    text = _decoded(data, encoding or _encoding(data, notes))
     sample = text[:65536]
     if re.match(r'\s*(<(!doctype|html|table|\?xml)|\[?\s*\{\s*"[^"\n]*"\s*:)', sample, re.IGNORECASE):
         raise InputError("This is JSON, HTML or XML, and not a table. Save it as CSV, Excel or Parquet.")
@@ -32,8 +38,24 @@ def text_lines(data: bytes, encoding: str | None, limit: SizeLimit, notes: list[
     return separator, _lines(text, separator, quote)
 
 
-def _decoded(data: bytes, encoding: str | None) -> str:
-    encoding = encoding or chardet.detect(data, max_bytes=max(len(data), 1))["encoding"] or "utf-8"
+def _encoding(data: bytes, notes: list[str]) -> str:
+    if b"\0" in data:
+        return chardet.detect(data, max_bytes=len(data))["encoding"] or "utf-8"
+    with suppress(UnicodeError):
+        data.decode()
+        return "utf-8"
+    # Columns of numbers would drown the few accented words that tell one code page from another.
+    words = [match[0] for match in islice(re.finditer(rb"[A-Za-z]{0,20}[\x80-\xff][@-\xff]*", data), 5000)]
+    telling = b" ".join(word for word in words if not word.translate(None, _SIGNS).isascii())
+    # In other scripts, such bytes come in runs.
+    pages = _CODE_PAGES if re.search(rb"[\x80-\xff]{2}|[\x81-\x9f][@-~][\x81-\x9f]", telling) else _LATIN_PAGES
+    encoding = (telling and chardet.detect(telling, include_encodings=pages)["encoding"]) or "cp1252"
+    example = quoted(words[0].decode(encoding, "replace"))
+    notes.append(f"Took the encoding to be {encoding}. If {example} is misspelled, name another with --encoding.")
+    return encoding
+
+
+def _decoded(data: bytes, encoding: str) -> str:
     try:
         return data.decode(encoding).removeprefix("\ufeff").replace("\0", "").removesuffix("\x1a")
     except (UnicodeError, LookupError):

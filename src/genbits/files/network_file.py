@@ -1,7 +1,9 @@
 """A network's file: safetensors weights, with a JSON description in the header. docs/model-file.md has the format."""
 
 import hashlib
+import math
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Annotated, Any
@@ -22,7 +24,7 @@ from genbits.nn.network import Blueprint, Encoder, restore
 
 FORMAT = "genbits-classifier"
 FORMAT_VERSION = 2
-"""Version 2 only adds kinds of input, so one description reads both."""
+"""Version 2 only adds kinds of input, priors and options, so one description reads both."""
 
 _UNSAVED_OPTIONS = ("device", "distributed", "n_jobs", "date_order")
 Scalar = bool | int | float | str
@@ -73,9 +75,24 @@ def load_network(path: Location, encoder: Encoder | None) -> BottleneckClassifie
     return BottleneckClassifier.from_parts(options, model, description.result)
 
 
+def _is_consistent(description: _Description, weights: int) -> bool:
+    """The network is built before its weights are loaded, so its sizes must be ones that the file can back."""
+    plan, learned = description.blueprint, description.learned
+    sizes = [plan.latent * plan.features, plan.latent * plan.classes * math.ceil(plan.centres / 100)]
+    sizes += [] if plan.encoder == "own" else [math.prod(plan.shape)]
+    return (
+        min(plan.latent, plan.features, plan.classes, plan.centres, *plan.shape) >= 1
+        and max(sizes) <= weights
+        and (plan.encoder != "cnn4" or len(plan.shape) == 3)
+        and plan.classes == len(learned)
+        and set(learned) <= set(range(len(description.classes)))
+        and description.options.keys() <= BottleneckClassifier().get_params().keys()
+    )
+
+
 def _read(path: Path) -> tuple[_Description, dict[str, NDArray[Any]]]:
     remedy = "Give a whole file written by `genbits fit --out`."
-    try:
+    with suppress(safetensors.SafetensorError, ValidationError, TypeError):
         with safetensors.safe_open(path, "numpy") as file:
             header = file.metadata() or {}
             if header.get("format") != FORMAT:
@@ -89,9 +106,10 @@ def _read(path: Path) -> tuple[_Description, dict[str, NDArray[Any]]]:
         text = header.get("model", "")
         if header.get("sha256") != _digest(text, weights):
             raise InputError(f"The file has changed since it was certified: its checksum differs. {remedy}")
-        return _JSON.validate_json(text), weights
-    except (safetensors.SafetensorError, ValidationError, TypeError):
-        raise InputError(f"This is not a genbits model, or it is damaged. {remedy}") from None
+        description = _JSON.validate_json(text)
+        if _is_consistent(description, sum(array.size for array in weights.values())):
+            return description, weights
+    raise InputError(f"This is not a genbits model, or it is damaged. {remedy}")
 
 
 def _digest(text: str, weights: Mapping[str, NDArray[Any]]) -> str:

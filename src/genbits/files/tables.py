@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from genbits.cells import Names, key, name_key
+from genbits.cells import Names, is_number, key, name_key
 from genbits.errors import InputError, SizeLimit, require_choice
 from genbits.files.grid import LIMIT, read_grid
 from genbits.numerals import DecimalMark, with_numbers
@@ -143,7 +143,10 @@ def _split_lists(given: Sequence[str], names: Names) -> list[str]:
 
 
 def _transposed(frame: pd.DataFrame, id_name: str | None) -> pd.DataFrame:
-    id_name = id_name or frame.columns[0]
+    if id_name is None:
+        first, last = (frame.iloc[:200, j].map(str) for j in (0, -1))
+        measured = first.str.fullmatch(r"\s*-?\d*[.,]\d+").mean() > 0.5
+        id_name = frame.columns[-1 if measured and last.is_unique and not last.str.match(r"\W*\d").any() else 0]
     seen = Counter(["name"])
     features = []
     for name in frame[id_name].map(str).str.strip():
@@ -179,12 +182,19 @@ def _special_column(
     assert annotations is not None
     assert id_name is not None
     theirs = Names(annotations.columns)
-    their_id = theirs.find(id_name, "it joins the annotations") if id_name in theirs else annotations.columns[0]
+    ids = frame[id_name].map(key)
+    if id_name in theirs:
+        their_id = theirs.find(id_name, "it joins the annotations")
+    else:
+        # Whole numbers could match by chance, so only the first column may hold such names.
+        named = (
+            one for one in annotations if not ids.map(is_number).all() and ids.isin(annotations[one].map(key)).all()
+        )
+        their_id = next(named, annotations.columns[0])
     pairs = pd.DataFrame({"id": annotations[their_id].map(key), "value": annotations[name]}).drop_duplicates()
     if pairs["id"].duplicated().any():
         twice = listed(pairs["id"][pairs["id"].duplicated()], 3)
         raise InputError(f"The annotations give {twice} more than one {quoted(name)}. Keep one row for each name.")
-    ids = frame[id_name].map(key)
     if (absent := ~ids.isin(pairs["id"])).any():
         raise InputError(
             f"The annotations lack {counted(int(absent.sum()), 'name')} from column {quoted(id_name)}: "

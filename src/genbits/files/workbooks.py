@@ -31,7 +31,7 @@ def sheet_lines(path: Path, name: str | None, limit: SizeLimit, notes: list[str]
                 "from the table, or save it as CSV."
             ) from None
         raise InputError(f"This is no readable workbook ({error}). Save it again, or as CSV.") from None
-    with suppress(calamine.MergedCellsNotSupported):
+    with suppress(calamine.MergedCellsNotSupported, calamine.MergedCellsNotLoaded):
         _fill_down(rows, sheet.merged_cell_ranges)
     return (
         (number, [repr(cell).removesuffix(".0") if isinstance(cell, float) else str(cell) for cell in row])
@@ -55,7 +55,10 @@ def _chosen(book: calamine.CalamineWorkbook, name: str | None, notes: list[str])
     wanted = [one for one in names if name is None or name_key(one) == name_key(name)]
     best, filled = None, []
     for one in sorted(wanted, key=hidden.__contains__):
-        sheet = book.get_sheet_by_name(one, load_merged_cells=True)
+        try:
+            sheet = book.get_sheet_by_name(one, load_merged_cells=True)
+        except calamine.MergedCellsNotSupported:
+            sheet = book.get_sheet_by_name(one, load_merged_cells=False)
         if sheet.height:
             filled.append(sheet.name)
             if best is None or (best.width == 1 < sheet.width and sheet.name not in hidden):
