@@ -16,7 +16,7 @@ MOVED = {"README.md": "index.md", "CHANGELOG.md": "changelog.md", "LICENSE": "LI
 
 def helps(command: Any, words: list[str]) -> Iterator[str]:
     yield f"{'#' * len(words)} {' '.join(words[1:]) or 'Commands'}"
-    yield f"```text\n{command.get_help(typer.Context(command, info_name=' '.join(words), terminal_width=80))}\n```"
+    yield f"```text\n{command.get_help(typer.Context(command, info_name=' '.join(words), terminal_width=90))}\n```"
     for word, subcommand in getattr(command, "commands", {}).items():
         yield from helps(subcommand, [*words, word])
 
