@@ -258,6 +258,12 @@ def test_claimed_probabilities_come_true(planted, noise):
     assert (means[0] - means[1]).abs().max() < 0.1
 
 
+def test_luck_in_pure_noise_is_not_taken_for_a_gap():
+    pairs = np.random.default_rng(0).normal(size=(30, 2, Graph(40).edges))
+    results = [spanning_tree(*pair, direction="cost", algorithms=["gibbs"]) for pair in pairs]
+    assert all(result.beta <= 1.6 * result.curves["gibbs"].resolution for result in results)
+
+
 def test_past_the_gibbs_limit_probabilities_come_from_noisy_copies(monkeypatch):
     exact = probabilities(spanning_tree(*noisy_costs(30), direction="cost"))
     monkeypatch.setattr(gibbs, "MOST_VERTICES", 20)

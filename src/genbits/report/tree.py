@@ -74,6 +74,8 @@ def _curve(name: str, curve: CapacityCurve, edges: int) -> str:
     shown = x[: max(int(1.2 * (curve.empty_share < 1).sum()), curve.peak + 3)]
     if name in _STEPS and 2 < len(shown) < len(x):
         axes.set_xlim(shown.min(), shown.max())
+    if name in _STEPS and axes.get_xscale() == "linear":
+        axes.locator_params("x", integer=True)
     top = max(curve.bits.max(), 1)
     axes.set_ylim(-0.1 * top, 1.1 * top)
     return data_url(axes)

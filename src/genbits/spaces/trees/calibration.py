@@ -32,5 +32,9 @@ def pooled_beta(pairs: Sequence[tuple[Instance, Instance]], beta: float) -> floa
     design, target = np.vstack(designs), np.concatenate(targets)
     if beta == 0 or len(target) < _FEWEST_CONTESTED * len(targets) or not (noise := np.concatenate(squares).mean()):
         return beta
-    gap = -np.linalg.lstsq(design - design.mean(0), target - target.mean())[0][1]
-    return beta * math.sqrt(1 + 3 * float(np.clip(gap / noise, 0, 1)) ** 2)
+    design, target = design - design.mean(0), target - target.mean()
+    slopes = np.linalg.lstsq(design, target)[0]
+    # With little signal the gap is mostly luck, so it is shrunk by its own variance.
+    variance = np.var(target - design @ slopes) * np.linalg.pinv(design.T @ design)[1, 1] / noise**2
+    gap = float(np.clip(-slopes[1] / noise, 0, 1) / (1 + variance))
+    return beta * math.sqrt(1 + 3 * gap**2)
