@@ -1,8 +1,9 @@
 """How often 95% rank intervals hold the true rank, and how wide they are, beside a percentile bootstrap.
 
-Usage: python benchmarks/rank_coverage.py [DATA_SETS [FIRST_SEED [WORD_IN_FAMILY]]]
+Usage: python benchmarks/rank_coverage.py [DATA_SETS [FIRST_SEED [WORD_IN_FAMILY ...]]]
 
-The bootstrap resamples rows, or groups or voters where there are some, and fits Bradley-Terry 1,000 times.
+The bootstrap resamples rows, or groups or voters where there are some, and fits Bradley-Terry 1,000 times. The last
+column is its width at the level, chosen with hindsight, at which it covers as often as we do.
 """
 
 import sys
@@ -16,10 +17,11 @@ from scipy.special import expit
 import genbits
 
 RESAMPLES = 1000
+LEVELS = np.array([0.7, 0.8, 0.85, 0.88, 0.9, 0.92, 0.94, 0.95, 0.96, 0.97, 0.98, 0.99, 0.995, 1])
 
 
 def bootstrap(table: pd.DataFrame, items: int, rng: Rng) -> np.ndarray:
-    """Each item's lowest and highest rank."""
+    """Each item's lowest and highest rank, at each of the levels."""
     if "winner" not in table:
         left, right = np.triu_indices(items, 1)
         won = table.to_numpy()[:, left] < table.to_numpy()[:, right]
@@ -44,11 +46,12 @@ def bootstrap(table: pd.DataFrame, items: int, rng: Rng) -> np.ndarray:
         scores += step.clip(-1.5, 1.5)
         if np.abs(step).max() < 0.01:
             break
-    return np.quantile(1 + (-scores).argsort(1).argsort(1), [0.025, 0.975], axis=0, method="inverted_cdf")
+    tails = np.column_stack([1 - LEVELS, 1 + LEVELS]).round(6) / 2
+    return np.quantile(1 + (-scores).argsort(1).argsort(1), tails, axis=0, method="inverted_cdf")
 
 
-def measure(family: str, seed: int) -> list[float]:
-    """Our coverage and width, then the bootstrap's. An item that never played is left out."""
+def measure(family: str, seed: int) -> list[tuple[float, float]]:
+    """Our coverage and width, then the bootstrap's at each level. An item that never played is left out."""
     rng = np.random.default_rng(seed)
     table, truth = FAMILIES[family](rng)
     if "winner" in table:
@@ -59,18 +62,23 @@ def measure(family: str, seed: int) -> list[float]:
         board.set_index(board["name"].str.removeprefix("item ").astype(int)).sort_index()[["low", "high"]].to_numpy().T
     ]
     if "score 1" not in table:
-        intervals.append(bootstrap(table, len(truth), rng))
+        intervals.extend(bootstrap(table, len(truth), rng))
     ranks = 1 + (-truth).argsort().argsort()
-    return [x for low, high in intervals for x in (np.mean((low <= ranks) & (ranks <= high)), np.mean(high - low))]
+    return [(np.mean((low <= ranks) & (ranks <= high)), np.mean(high - low)) for low, high in intervals]
 
 
-def main(data_sets: int = 100, first_seed: int = 10_000, word: str = "") -> None:
-    print("| Family | Coverage | Width | The bootstrap's coverage | Its width |\n|---|---|---|---|---|")
+def main(data_sets: int = 100, first_seed: int = 10_000, *words: str) -> None:
+    print("| Family | Coverage | Width | The bootstrap's coverage | Its width | At our coverage |")
+    print("|---|---|---|---|---|---|")
     for family in FAMILIES:
-        if word in family:
-            means = np.mean([measure(family, first_seed + seed) for seed in range(data_sets)], axis=0)
-            cells = [f"{mean:.2f}" if column % 2 else f"{mean:.1%}" for column, mean in enumerate(means)]
-            print("|", " | ".join([family, *cells, "", ""][:5]), "|", flush=True)
+        if any(word in family for word in words or [""]):
+            ours, *theirs = np.mean([measure(family, first_seed + seed) for seed in range(data_sets)], axis=0)
+            cells = ["", "", ""]
+            if theirs:
+                coverage, width = theirs[LEVELS.tolist().index(0.95)]
+                matched = np.interp(ours[0], *np.transpose(theirs), np.nan, np.nan)
+                cells = [f"{coverage:.1%}", f"{width:.2f}", "never" if np.isnan(matched) else f"{matched:.2f}"]
+            print(f"| {family} | {ours[0]:.1%} | {ours[1]:.2f} | {' | '.join(cells)} |", flush=True)
 
 
 if __name__ == "__main__":

@@ -62,25 +62,31 @@ def agreement(folder: Path) -> None:
         print(f"  {family}, the least of 20:", np.min(found, 0).round(4))
 
 
-def bootstrap(folder: Path) -> None:
-    """evalica gets its quickest form: coded teams, repeats added up as weights, and its default 100 iterations."""
-    table, rng = pd.read_csv(folder / "football_results.csv"), np.random.default_rng(0)
-    began = time.perf_counter()
-    genbits.rank(table, capacity=False)
-    ours = time.perf_counter() - began
+def evalica_fits(table: pd.DataFrame, fits: int) -> tuple[float, float]:
+    """The seconds that evalica spends on so many bootstrap fits, and their mean number of iterations.
 
-    games, wins = convergent(shares(table))
+    It gets its quickest form: coded teams, repeats added up as weights, and its default 100 iterations.
+    """
+    (games, wins), rng = convergent(shares(table)), np.random.default_rng(0)
     tally = games.value_counts().reset_index()
     left, right = (wins.index.get_indexer(tally[side]).tolist() for side in ("left", "right"))
     winners, index, counts = [WINNERS[won] for won in tally["won"]], pd.RangeIndex(len(wins)), tally["count"]
     began, iterations = time.perf_counter(), []
-    for _ in range(1000):
+    for _ in range(fits):
         # Weights that are never 0, since a resample in which a team has no win stops evalica with NaN.
         weights = rng.gamma(counts).tolist()
         iterations.append(evalica.bradley_terry(left, right, winners, index, weights).iterations)
-    theirs = time.perf_counter() - began
+    return time.perf_counter() - began, float(np.mean(iterations))
+
+
+def bootstrap(folder: Path) -> None:
+    table = pd.read_csv(folder / "football_results.csv")
+    began = time.perf_counter()
+    genbits.rank(table, capacity=False)
+    ours = time.perf_counter() - began
+    theirs, iterations = evalica_fits(table, 1000)
     print(f"Ranks with intervals: {ours:.2f} s. 1,000 fits with evalica: {theirs:.1f} s ({theirs / ours:.0f} times)")
-    print(f"  evalica's mean number of iterations: {np.mean(iterations):.0f}")
+    print(f"  evalica's mean number of iterations: {iterations:.0f}")
 
 
 def command(name: str, path: Path) -> None:
