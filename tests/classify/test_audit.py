@@ -1,6 +1,9 @@
+import sys
+
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn.datasets import load_iris
 from sklearn.dummy import DummyClassifier
 from sklearn.ensemble import RandomForestClassifier
 from sklearn.feature_extraction.text import CountVectorizer
@@ -9,6 +12,7 @@ from sklearn.metrics import mutual_info_score
 from sklearn.naive_bayes import MultinomialNB
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
+from sklearn.tree import DecisionTreeClassifier
 
 from genbits import Estimate, InputError, audit
 from genbits.classify.audit import information
@@ -50,6 +54,21 @@ def test_the_mislabelled_rows_are_memorised_most():
 def test_workers_change_nothing():
     one, two = (audit(RandomForestClassifier(3), X, NOISE, runs=8, n_jobs=jobs) for jobs in (1, 2))
     assert one == two
+
+
+def test_slow_runs_move_to_other_processes_midway_with_the_same_result(monkeypatch):
+    module, shared = sys.modules[audit.__module__], []
+    arguments = DecisionTreeClassifier(), *load_iris(return_X_y=True)
+    monkeypatch.setattr(module, "SECONDS_WORTH_SHARING", 10**9)
+    alone = audit(*arguments, runs=8)
+
+    def backwards(tasks, n_jobs):
+        shared.append((len(tasks), n_jobs))
+        return (task() for task in reversed(tasks))
+
+    monkeypatch.setattr(module, "SECONDS_WORTH_SHARING", -1)
+    monkeypatch.setattr(module, "side_by_side", backwards)
+    assert (audit(*arguments, runs=8), shared) == (alone, [(7, -1)])
 
 
 def test_a_pipeline_gets_the_rows_as_they_are(plants):
