@@ -1,4 +1,4 @@
-"""What each prior adds to a training step of the paper's network, in CPU time on one thread.
+"""What each prior adds to a step of a long training of the paper's network, in CPU time on one thread.
 
 Usage: python benchmarks/prior_cost.py
 """
@@ -10,9 +10,9 @@ import torch
 
 from genbits.nn.bottleneck import PRIORS
 from genbits.nn.network import Blueprint, Network
-from genbits.nn.training import Schedule, Training
+from genbits.nn.training import FEWEST_MOVES, LONGEST_STRIDE, Schedule, Training
 
-BATCH, STEPS, ROUNDS, WARM_UP = 128, 2, 50, 5
+BATCH, STEPS, ROUNDS, WARM_UP = 128, LONGEST_STRIDE, 30, 6
 
 
 def step_times(classes: int) -> np.ndarray:
@@ -20,10 +20,10 @@ def step_times(classes: int) -> np.ndarray:
     rng = np.random.default_rng(0)
     images = rng.integers(256, size=(BATCH * STEPS, 32, 32, 3), dtype=np.uint8)
     labels = rng.integers(classes, size=len(images))
-    schedule, cpu = Schedule("one-cycle", WARM_UP + ROUNDS, BATCH, 1e-4, 0.05), torch.device("cpu")
+    schedule, cpu = Schedule("one-cycle", FEWEST_MOVES, BATCH, 1e-4, 0.05), torch.device("cpu")
     networks = (Network(Blueprint("cnn4", (32, 32, 3), classes, 64, p, 5, False, pixels=(128.0, 74.0))) for p in PRIORS)
     trainings = [iter(Training(one, images, labels, beta=0.01, schedule=schedule, device=cpu)) for one in networks]
-    times = np.empty((schedule.epochs, len(trainings)))
+    times = np.empty((WARM_UP + ROUNDS, len(trainings)))
     for row in times:
         for index in rng.permutation(len(trainings)):
             start = time.process_time()

@@ -121,7 +121,7 @@ def test_names_stay_text(cli, plants):
         (f"{FIT} --prior gauss", ["cdvib-lossy"]),
         (f"{FIT} --device tpu", ["'tpu'"]),
         (f"{FIT} --report absent/page.html", ["Cannot write"]),
-        (f"{FIT} --report plants.csv", ["overwrite"]),
+        (f"{FIT} --report plants.csv", [".html"]),
         (f"{FIT} --report model", ["overwrite"]),
         ("predict plants.csv plants.csv", ["not a genbits model"]),
     ],

@@ -32,6 +32,15 @@ def test_cnn4_is_the_papers_table_1_in_outputs_and_gradients(shape):
     )
 
 
+def test_dropout_blanks_its_share_of_the_dense_layers_inputs_and_keeps_their_mean():
+    torch.manual_seed(0)
+    dropout, ones = cnn4(3, 8, 8, dropout=0.125)[8], torch.ones(4000, 16, 2, 2)
+    masked = dropout(ones)
+    torch.testing.assert_close((masked == 0).float().mean(0), torch.full((64,), 0.125), atol=0.025, rtol=0)
+    assert masked.mean() == pytest.approx(1, abs=0.003)
+    assert dropout.eval()(ones).equal(ones.flatten(1))
+
+
 def bars(rows=96):
     rng = np.random.default_rng(0)
     labels = rng.integers(2, size=rows)
@@ -44,6 +53,7 @@ def bars(rows=96):
 @pytest.mark.parametrize("name", ["one-cycle", "paper"])
 def test_the_loop_equals_a_plain_one_with_torchs_optimiser(name, monkeypatch):
     monkeypatch.setattr(training, "has_bfloat16", lambda device: False)
+    monkeypatch.setattr(training, "FEWEST_MOVES", 3)
     network, images, labels = bars()
     twin, schedule = copy.deepcopy(network), Schedule(name, 2, 32, 1e-3, 0.5)
     torch.manual_seed(1)
@@ -51,10 +61,12 @@ def test_the_loop_equals_a_plain_one_with_torchs_optimiser(name, monkeypatch):
 
     torch.manual_seed(1)
     optimiser = torch.optim.AdamW(twin.parameters(), betas=schedule.momenta, weight_decay=0.5)
+    twin.bottleneck.prior.step *= 2
     for epoch in range(2):
         for index, rows in enumerate(torch.randperm(96).split(32)):
             optimiser.param_groups[0]["lr"], share = schedule.at(epoch + (index + 0.5) / 3)
             y = torch.tensor(labels)[rows]
+            twin.bottleneck.prior.train((3 * epoch + index) % 2 == 0)
             latent, rate = twin.bottleneck(twin.features(torch.tensor(images)[rows]), y)
             optimiser.zero_grad()
             (functional.cross_entropy(twin.head(latent), y) + 0.1 * share * rate).backward()

@@ -118,8 +118,10 @@ class Preparation:
             if strength == "auto":
                 strength = trainer.strength(self.train, self.groups[self.split.train], settings.overrides)
             recipe = recipes.for_mlp(rows, strength)
+        elif trainer.blueprint.encoder == "cnn4":
+            recipe = recipes.for_cnn4(rows)
         else:
-            recipe = recipes.for_deep_encoder(rows)
+            recipe = recipes.for_own_encoder(rows)
         return strength, recipe.overridden(**settings.overrides)
 
     def _split(self, rng: np.random.Generator) -> Split:

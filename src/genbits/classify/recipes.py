@@ -56,10 +56,15 @@ def for_mlp(rows: int, strength: str) -> Recipe:
     return Recipe(schedule, base.noise / growth**0.25, base.dropout)
 
 
-def for_deep_encoder(rows: int) -> Recipe:
+def for_own_encoder(rows: int) -> Recipe:
     batch_size = 128 if rows >= 4000 else 32
     epochs = int(np.clip(round(2500 * batch_size / rows), 5, 40))
     return Recipe(Schedule("one-cycle", epochs, batch_size, learning_rate=3e-3, weight_decay=0.05))
+
+
+def for_cnn4(rows: int) -> Recipe:
+    """Its dense layer has nine tenths of the weights, and memorises unless its inputs are masked."""
+    return replace(for_own_encoder(rows).overridden(learning_rate=5e-3, weight_decay=0.15), dropout=0.125)
 
 
 def choose_strength(losses: Callable[[str], NDArray[np.float64]]) -> str:

@@ -5,8 +5,17 @@ from typing import Any, Literal
 
 from genbits.cells import DateOrder
 from genbits.classify import recipes
-from genbits.errors import InputError, require_choice, require_count, require_delta, require_number, require_share
-from genbits.hub import is_pretrained
+from genbits.errors import (
+    InputError,
+    require_choice,
+    require_count,
+    require_delta,
+    require_jobs,
+    require_number,
+    require_seed,
+    require_share,
+)
+from genbits.hub import require_encoder
 from genbits.nn import hardware
 from genbits.nn.augmentation import AUGMENTATIONS
 from genbits.nn.network import Encoder
@@ -44,10 +53,8 @@ class Settings:
         require_choice("prior", self.prior, recipes.DEFAULT_BETA)
         require_choice("schedule", self.schedule, SCHEDULES)
         require_choice("regularisation", self.regularisation, ("auto", *recipes.REGULARISATIONS))
-        if not (isinstance(self.encoder, Encoder) or is_pretrained(self.encoder)):
-            require_choice(
-                "encoder, unless it is a name such as facebook/dinov2-small,", self.encoder, ("auto", "mlp", "cnn4")
-            )
+        if not isinstance(self.encoder, Encoder):
+            require_encoder(self.encoder, ("auto", "mlp", "cnn4"))
         if self.augment is not None:
             require_choice("augment", self.augment, AUGMENTATIONS)
         if self.date_order is not None:
@@ -61,11 +68,10 @@ class Settings:
         for name, most in (("latent", 4096), ("epochs", 10**6), ("batch_size", 10**9)):
             if (value := getattr(self, name)) is not None:
                 require_count(name, value, low=1, high=most)
-        if self.n_jobs not in (None, -1):
-            require_count("The number of jobs, unless it is -1,", self.n_jobs, low=1, high=1024)
+        require_jobs(self.n_jobs)
         require_count("centres", self.centres, low=1, high=100)
         require_count("tries", self.tries, low=1, high=10**15)
-        require_count("The seed", self.seed, high=2**32 - 1)
+        require_seed(self.seed)
         require_delta(self.delta)
         hardware.choose_device(self.device)
         if self.prior == "none" and self.beta not in (None, "auto", 0):

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 from typer import Option
 
 from genbits.cli import options, training
+from genbits.cli.delivery import write_outputs
 from genbits.cli.terminal import progress_bar, say, say_json
 from genbits.errors import InputError
 from genbits.progress import silent
@@ -120,18 +121,13 @@ def deliver(
     from genbits.cli.fields import fit_fields
     from genbits.cli.text import fit_lines
     from genbits.files.model import model_bytes
-    from genbits.files.output import write_atomically
-    from genbits.report.pages import html_report
 
     result = classifier.result_
-    page = {report: html_report(result, source).encode()} if report else {}
-    write_atomically(page | ({out: model_bytes(classifier)} if out else {}))
+    wrote = write_outputs(result, source, report, {out: model_bytes(classifier)} if out else {})
     if as_json:
         say_json(fit_fields(result) | {"model": out and str(out), "report": report and str(report)})
         return
-    model_line = f"The model is in {out}" if out else "To keep the model, add --out MODEL."
-    page_line = f"The page is at {report.resolve()}" if report else "For a page with figures, add --report FILE.html."
-    say([*fit_lines(result), "", model_line, page_line])
+    say([*fit_lines(result), *wrote, *([] if out else ["", "To keep the model, add --out MODEL."])])
 
 
 def _beta(given: str | None) -> float | str | None:

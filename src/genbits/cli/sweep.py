@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 from typer import Option
 
 from genbits.cli import options, training
+from genbits.cli.delivery import write_outputs
 from genbits.cli.terminal import progress_bar, say, say_json
 from genbits.errors import InputError
 
@@ -25,7 +26,7 @@ def sweep(
     table: "TableOptions",
     target: options.Target = None,
     test: options.Test = None,
-    out: Annotated[Path | None, Option(metavar="FILE.csv", help="Write a row for each run.")] = None,
+    out: Annotated[Path | None, options.csv_file("Write a row for each run.")] = None,
     report: options.Report = None,
     as_json: options.Json = False,
     priors: Annotated[
@@ -49,7 +50,7 @@ def sweep(
             metavar="FOLDER", help=f"Keep checkpoints here. By default they are in {PASSING_CHECKPOINTS} until the end."
         ),
     ] = None,
-    scheduler: training.Scheduler = None,
+    scheduler: options.Scheduler = None,
     group: options.Group = None,
     balanced: options.Balanced = False,
     trust_repeats: options.TrustRepeats = False,
@@ -67,20 +68,22 @@ def sweep(
     label_na: options.LabelNa = None,
     date_order: options.DateOrder = None,
     device: options.Device = "auto",
-    jobs: Annotated[int | None, Option(metavar="N", help="Runs at a time; by default one a core.")] = None,
+    jobs: options.Jobs = None,
     seed: options.Seed = 0,
 ) -> None:
     """Compare priors and betas over several seeds. Run it again to resume."""
+    from genbits.files.output import check_outputs
+
+    folder = checkpoints or PASSING_CHECKPOINTS
+    check_outputs([out, report], [data, test, table.annotations, folder])
+
     from genbits.classify.parallel import dask_cluster
     from genbits.classify.sweeps.plan import plan_sweep
     from genbits.classify.sweeps.sweep import sweep as run_sweep
     from genbits.files.checkpoints import Checkpoints
     from genbits.files.datasets import read_dataset
-    from genbits.files.output import check_outputs
     from genbits.files.tables import naming
 
-    folder = checkpoints or PASSING_CHECKPOINTS
-    check_outputs([out, report], [data, test, table.annotations, folder])
     store = Checkpoints(folder)
     settings: dict[str, Any] = {
         "priors": priors and [name.lower() for name in _items(priors)],
@@ -132,13 +135,10 @@ def sweep(
 def _deliver(result: "SweepResult", source: str, out: Path | None, report: Path | None, as_json: bool) -> None:
     from genbits.cli.text import aligned, context_lines
     from genbits.files.csv_text import csv_text
-    from genbits.files.output import write_atomically
-    from genbits.report.pages import html_report
 
     runs = _records(result.runs)
-    page = {report: html_report(result, source).encode()} if report else {}
-    sheet = {out: csv_text(list(runs[0]), [list(run.values()) for run in runs]).encode()} if out else {}
-    write_atomically(page | sheet)
+    sheet = {out: csv_text(list(runs[0]), [list(run.values()) for run in runs])} if out else {}
+    wrote = write_outputs(result, source, report, sheet)
     if as_json:
         say_json(
             {
@@ -168,9 +168,7 @@ def _deliver(result: "SweepResult", source: str, out: Path | None, report: Path 
             "",
             result.method,
             *context_lines(result.roles, result.notes),
-            "",
-            f"The table of runs is in {out}" if out else "For a row a run, add --out FILE.csv.",
-            f"The page is at {report.resolve()}" if report else "For a page with figures, add --report FILE.html.",
+            *wrote,
         ]
     )
 

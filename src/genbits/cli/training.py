@@ -15,4 +15,3 @@ Regularisation = Annotated[str, Option(metavar="NAME", help="For mlp: light, med
 Schedule = Annotated[str | None, Option(metavar="NAME", help="one-cycle or paper.")]
 Published = Annotated[bool, Option("--published", help="The paper's initial weights and centre updates.")]
 Augment = Annotated[str | None, Option(metavar="NAME", help="For images: flip, shift or flip-shift.")]
-Scheduler = Annotated[str | None, Option(metavar="ADDRESS", help="Run on the workers of this Dask scheduler.")]

@@ -73,7 +73,7 @@ class Bottleneck(nn.Module):
             raise InputError(f"There are {len(features)} rows but {len(labels)} labels. Give one label a row.")
         mean, std = self.posterior(features)
         latent = torch.addcmul(mean, std, torch.randn_like(std)) if self.training else mean
-        if self.training and not _recomputing():
+        if self.training and self.prior.training and not _recomputing():
             rate = self.prior(mean, std, labels)
         elif self.training or labels is not None:
             rate = self.prior.rate(mean, std, labels)

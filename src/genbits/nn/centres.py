@@ -23,6 +23,7 @@ class CentrePrior(Prior):
     count the spread of the means in their variance. Work grows with the batch, not with the classes.
 
     In a process group, every rank moves the centres by the rows of all ranks, unless `synchronised` is False.
+    A loop that moves them on only every `stride`-th batch, with the prior in `eval()` mode between, sets that.
     """
 
     means: Tensor
@@ -30,6 +31,7 @@ class CentrePrior(Prior):
     rows_taken: Tensor
     rows_idle: Tensor
     synchronised = True
+    stride = 1
 
     def __init__(
         self,
@@ -102,7 +104,7 @@ class CentrePrior(Prior):
         divisor = count.clamp(min=1)
         old_mean, old_var = self._at(slots)
         taken = self.rows_taken.view(-1, 1).index_select(0, slots)
-        share = (self.step * count).clamp(max=1)
+        share = (self.stride * self.step * count).clamp(max=1)
         if not self.published:
             taken = torch.where(seeding[:, None], 0, taken)
             share = torch.maximum(share, count / (taken + count).clamp(min=1))

@@ -20,10 +20,11 @@ def mlp(features: int, *, noise: float = 0.2, dropout: float = 0.2) -> nn.Module
     )
 
 
-def cnn4(channels: int, height: int, width: int) -> nn.Module:
+def cnn4(channels: int, height: int, width: int, *, dropout: float = 0.0) -> nn.Module:
     """The paper's encoder (its Table 1), for batches shaped (rows, channels, height, width).
 
     Pooling comes before each activation here: the function is the same, at a quarter of the work.
+    While training, `dropout` blanks that share of the dense layer's inputs.
     """
     return nn.Sequential(
         _PairedConv(channels),
@@ -34,7 +35,7 @@ def cnn4(channels: int, height: int, width: int) -> nn.Module:
         nn.Conv2d(16, 16, 3, padding=1),
         nn.MaxPool2d(2),
         nn.LeakyReLU(),
-        nn.Flatten(),
+        _Dropout(dropout),
         nn.Linear(16 * (height // 4) * (width // 4), WIDTH),
         nn.LeakyReLU(),
     )
@@ -69,10 +70,15 @@ class _InputNoise(nn.Module):
 
 
 class _Dropout(nn.Dropout):
-    """The same mask from uniform draws, which a CPU makes several times as fast as torch's Bernoulli ones."""
+    """Flattens each row, and masks it by random bytes, which a CPU draws eight at a time."""
 
     def forward(self, x: Tensor) -> Tensor:
-        return x * torch.rand_like(x).ge_(self.p).div_(1 - self.p) if self.training and self.p else x
+        x = x.flatten(1)
+        if not (self.training and self.p):
+            return x
+        words = torch.randint(-(2**63), 2**63 - 1, (x.numel() // 8,), device=x.device)
+        dropped = round(256 * self.p)
+        return x * words.view(torch.uint8).view(x.shape).to(x.dtype).ge_(dropped) * (256 / (256 - dropped))
 
 
 class _PairedConv(nn.Conv2d):

@@ -69,11 +69,13 @@ class MixturePrior(CentrePrior):
         class_rows = chosen_count.sum(1, keepdim=True)
 
         # A new component averages its first rows evenly, and less than a row moves one by less than a step.
-        count, steps = counts[:, :2], mean.new_tensor([[self.step], [VARIANCE_STEP]])
+        count, steps = counts[:, :2], mean.new_tensor([[self.step], [VARIANCE_STEP]]).mul_(self.stride).clamp_(max=1)
         reach = torch.maximum(steps / count.clamp(min=1), (taken[:, None] + count).clamp(min=1e-12).reciprocal())
         mean_pull, variance_pull = (reach * row_weights[:, :2])[..., None].unbind(1)
         kept = (1 - reach[:, 1] * count[:, 1]).clamp(min=0)
-        weights = weights + (weight_count - class_rows * weights) * (WEIGHT_STEP / class_rows.clamp(min=1))
+        weights = weights + (weight_count - class_rows * weights) * (
+            self.stride * WEIGHT_STEP / class_rows.clamp(min=1)
+        )
         weights = weights.clamp(min=SMALLEST_WEIGHT)
         idle = (self.rows_idle.index_select(0, labels) + class_rows) * chosen_count.logical_not()
 

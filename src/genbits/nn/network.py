@@ -124,7 +124,7 @@ def try_encoder(encoder: Encoder, x: NDArray[np.generic]) -> tuple[Encoder, int]
 def _built_in(blueprint: Blueprint) -> Encoder:
     if blueprint.encoder == "cnn4":
         height, width, channels = blueprint.shape
-        encoder = cnn4(channels, height, width)
+        encoder = cnn4(channels, height, width, dropout=blueprint.dropout)
     else:
         encoder = mlp(int(np.prod(blueprint.shape)), noise=blueprint.noise, dropout=blueprint.dropout)
     return nn.Sequential(Pixels(*blueprint.pixels), encoder) if blueprint.pixels else encoder

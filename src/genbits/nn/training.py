@@ -21,6 +21,8 @@ from genbits.nn.network import Network
 SCHEDULES = ("one-cycle", "paper")
 WARM_UP = 0.25
 """The share of one-cycle training over which the learning rate and beta rise."""
+LONGEST_STRIDE, FEWEST_MOVES = 8, 300
+"""A move of the centres adds 5% to a step, so long trainings move them less often, and as much further."""
 
 State = dict[str, NDArray[np.generic]]
 
@@ -84,6 +86,9 @@ class Training:
             _FusedAdamW([w for w in self.weights if w not in exempt], schedule.momenta, schedule.weight_decay),
             _FusedAdamW([w for w in self.weights if w in exempt], schedule.momenta, 0.0),
         ]
+        self.stride = 1
+        if isinstance(prior := network.bottleneck.prior, CentrePrior) and not network.blueprint.published:
+            self.stride = prior.stride = max(1, min(schedule.epochs * self.batches // FEWEST_MOVES, LONGEST_STRIDE))
         self.rank, self.ranks = ranks.place() if distributed else (0, 1)
         if self.ranks > 1:
             self._join_ranks()
@@ -94,6 +99,7 @@ class Training:
             order = torch.randperm(len(self.targets), device=self.device)
             self._follow_first([order])
             for index, rows in enumerate(order.tensor_split(self.batches)):
+                self.network.bottleneck.prior.train((epoch * self.batches + index) % self.stride == 0)
                 loss = self._step(rows, *self.schedule.at(epoch + (index + 0.5) / self.batches))
             if not loss.isfinite():
                 raise DivergenceError(

@@ -1,5 +1,6 @@
 """The page of `sweep`."""
 
+import math
 from collections.abc import Mapping
 from typing import Any
 
@@ -13,6 +14,7 @@ from genbits.report.palette import class_colour
 
 COLOURS = {prior: class_colour(index - 1) if index else "#5f6b76" for index, prior in enumerate(DEFAULT_BETA)}
 FEWEST_BITS = 1e-3
+RANGES = {"accuracy": (0, 1), "error": (0, 1), "likelihood": (-math.inf, 0)}
 
 
 def sweep_page(result: SweepResult, colours: Mapping[str, str]) -> dict[str, Any]:
@@ -31,6 +33,8 @@ def sweep_page(result: SweepResult, colours: Mapping[str, str]) -> dict[str, Any
 
 def _against_beta(result: SweepResult, label: str, solid: str, dashed: str | None = None) -> Axes:
     axes = _log_axes("Beta", label, percentages="log_likelihood" not in solid)
+    tried = [beta for _, beta in result.means.index if beta] or [1.0]
+    axes.set_xlim(min(tried) / 2, max(tried) * 2)
     for prior, means in result.means.groupby("prior"):
         betas, margins = means.index.get_level_values("beta"), result.margins.loc[prior]
         for column, line in [(solid, "-"), *([(dashed, "--")] if dashed else [])]:
@@ -43,8 +47,8 @@ def _against_beta(result: SweepResult, label: str, solid: str, dashed: str | Non
                 axes.plot(betas, mean, "." + line, color=colour, linewidth=1.3)
                 axes.vlines(betas, mean - margin, mean + margin, color=colour, alpha=0.35, linewidth=2.5)
     if (result.runs["prior"] == "none").all():
-        axes.set(xlim=(0.1, 10), xticks=[])
-    return axes
+        axes.set(xticks=[])
+    return axes if solid.startswith("gap") else _within(axes, *RANGES[solid.rpartition("_")[2]])
 
 
 def _against_bits(result: SweepResult) -> Axes:
@@ -55,6 +59,14 @@ def _against_bits(result: SweepResult) -> Axes:
         margin = result.margins.loc[prior][f"{side}_accuracy"].to_numpy()
         axes.plot(bits, accuracy, ".-", color=COLOURS[prior], linewidth=1.3)
         axes.vlines(bits, accuracy - margin, accuracy + margin, color=COLOURS[prior], alpha=0.35, linewidth=2.5)
+    return _within(axes, *RANGES["accuracy"])
+
+
+def _within(axes: Axes, lowest: float, highest: float) -> Axes:
+    """Intervals over few seeds can run past what the measure can be."""
+    bottom, top = axes.get_ylim()
+    slack = (min(top, highest) - max(bottom, lowest)) / 50
+    axes.set_ylim(max(bottom, lowest - slack), min(top, highest + slack))
     return axes
 
 

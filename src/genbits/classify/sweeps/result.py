@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import stdtrit
 
-from genbits.wording import counted, percent
+from genbits.wording import counted, listed, percent
 
 MEASURES = ("accuracy", "log_likelihood", "draw_accuracy", "draw_log_likelihood", "calibration_error", "latent_bits")
 
@@ -80,10 +80,10 @@ class SweepResult:
         if self.runs["seed"].nunique() == 1:
             lines.append("With one seed, no difference can be told from noise.")
         elif self.chosen and (rivals := [prior for prior, _ in self.rivals]):
-            lines.append(f"Its lead over {', '.join(rivals)} is within the noise between seeds.")
+            lines.append(f"Its lead over {listed(rivals)} is within the noise between seeds.")
         if len(self.runs) > 1:
             lines.append(
-                "Whatever is picked by a score looks better on those rows than it is. For a guarantee from `fit` on "
+                "Whatever is picked by a score looks better on those rows than it is. For a guarantee from a fit on "
                 f"the same data, pass --tries {self.tries} (tries in Python)"
                 + (f", or {len(self.runs)} if you pick the seed too." if len(self.runs) > self.tries else ".")
             )
