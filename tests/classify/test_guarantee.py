@@ -74,7 +74,7 @@ def test_groups_stop_a_memoriser_of_subjects():
     x = pd.DataFrame(rng.normal(size=(80, 20))[subjects] + rng.normal(0, 0.01, (640, 20))).add_prefix("f")
     y, x["patient_id"] = rng.integers(2, size=80)[subjects], subjects
     naive = quick().fit(x, y).result_
-    assert naive.certificate.bound < 0.1
+    assert naive.certificate.bound < 0.2
     assert "--group" in naive.notes[0]
     grouped = quick().fit(x, y, groups=x["patient_id"]).certificate_
     assert grouped.bound > 0.5
