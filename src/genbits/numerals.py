@@ -159,7 +159,7 @@ def _plain_numbers(strings: pa.Array, names: Sequence[str]) -> dict[str, np.ndar
     def matching(pattern: str, blank: bool) -> np.ndarray:
         return np.asarray(pc.match_substring_regex(strings, pattern).fill_null(blank)).reshape(values.shape)
 
-    unclear = matching(_DOTTED_THOUSANDS, True).all(1)
+    unclear = np.asarray(matching(_DOTTED_THOUSANDS, True).all(1))
     if unclear.any():
         unclear &= matching(r"\.", False).any(1)
     return {name: column for name, column, doubt in zip(names, values, unclear, strict=True) if not doubt}

@@ -263,7 +263,9 @@ def test_no_row_of_data_is_mistaken_for_furniture(tmp_path):
     limits = read_table(write(tmp_path, "a,b\n<LOD,<LOD\n1,2\n3,4\n5,6\n"))
     ticks = read_table(write(tmp_path, "a,b,c\nx,,\n,,\n,x,\n,,x\n,,\n"))
     prose = read_table(write(tmp_path, 'text\ngood film; very good\n""\n'))
-    assert [len(table.data) for table in (code, limits, ticks, prose)] == [2, 4, 5, 2]
+    grades = read_table(write(tmp_path, "grade,size\ngood,1.5\npoor,2.5\naverage,3.5\n"))
+    matrix = read_table(write(tmp_path, ",min,max,sum\nmin,1,2,3\nmax,2,1,4\nsum,3,4,1\n"))
+    assert [len(table.data) for table in (code, limits, ticks, prose, grades, matrix)] == [2, 4, 5, 2, 3, 3]
     assert "row 3" in read_table(write(tmp_path, "a,b\n1,2\n,\n3,4\n")).notes[0]
 
 

@@ -17,7 +17,8 @@ HEAD = 200
 """The header is among this many lines."""
 
 _NUMERIC = re.compile(r"[-+(\s]*[.,]*\d[\d.,eE+\-%)\s]*")
-_TOTAL = re.compile(r"(grand )?(totals?|sum|summe|gesamt|mean|average|mittelwert)\W*", re.IGNORECASE)
+_TOTAL = re.compile(r"(grand )?(totals?|sum|summe|gesamt)\W*", re.IGNORECASE)
+_MEAN = re.compile(r"(mean|average|mittelwert)\W*", re.IGNORECASE)
 _MOST_FOOTNOTES = 10
 
 
@@ -70,7 +71,7 @@ def table_in(lines: Iterator[Line], notes: list[str]) -> pd.DataFrame:
     if len(rows) > 2 and _starts_with_units(rows):
         del rows[0]
         notes.append(f"Left out row {numbers.pop(0)}, which holds units.")
-    while len(rows) > 2 and _ends_with_totals(rows):
+    while len(rows) > 2 and _ends_with_summary(rows, header):
         del rows[-1]
         notes.append(f"Left out row {numbers.pop()}, which holds totals or means.")
     if not rows:
@@ -161,12 +162,26 @@ def _starts_with_units(rows: list[list[str]]) -> bool:
     return sum(tidy(unit).casefold() not in no_units and unit.strip()[0] not in "<>" for unit in units) >= 2
 
 
-def _ends_with_totals(rows: list[list[str]]) -> bool:
+def _ends_with_summary(rows: list[list[str]], header: list[str]) -> bool:
     words = [(j, cell) for j, cell in enumerate(rows[-1]) if cell.strip() and not _NUMERIC.fullmatch(cell)]
-    if len(words) != 1 or not _TOTAL.fullmatch(tidy(words[0][1])):
+    if len(words) != 1:
         return False
     column, word = words[0]
-    return all(cells[column] != word for cells in rows[:-1])
+    named = _TOTAL.fullmatch(tidy(word)) or (_MEAN.fullmatch(tidy(word)) and _ends_with_means(rows, column))
+    # A matrix has each name in its header too.
+    return bool(named) and word not in header and all(cells[column] != word for cells in rows[:-1])
+
+
+def _ends_with_means(rows: list[list[str]], names: int) -> bool:
+    """Average may also be a grade, so the numbers must bear it out."""
+    body = [cells for cells in rows[:-1] if not _TOTAL.fullmatch(tidy(cells[names]))]
+    agree = []
+    for j, cell in islice(enumerate(rows[-1]), 20):
+        if number := re.fullmatch(r"-?\d+(?:[.,](\d+))?", cell.strip()):
+            cells = pd.Series([cell, *(row[j] for row in body)]).str.replace(",", ".")
+            values = pd.to_numeric(cells, errors="coerce")
+            agree.append(abs(values[0] - values[1:].mean()) <= max(0.51 * 10.0 ** -len(number[1] or ""), 1e-9))
+    return bool(agree) and all(agree)
 
 
 def _filled_width(cells: list[str]) -> int:
