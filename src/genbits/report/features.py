@@ -14,6 +14,8 @@ MOST_LISTED = 200
 
 def features_page(result: FeatureResult, colours: Mapping[str, str]) -> dict[str, Any]:
     shares = result.lengths.div(result.lengths.index, axis=0)
+    few = len(result.roles) <= MOST_LISTED
+    roles = [(name, role) for name, role in result.roles.items() if few or role != "feature"]
     with styled():
         axes = new_axes("Length of the list", "Found again")
         axes.plot(shares["found_again"], ".-", color=HOLDOUT, label="your target")
@@ -23,4 +25,4 @@ def features_page(result: FeatureResult, colours: Mapping[str, str]) -> dict[str
         axes.xaxis.set_major_formatter(StrMethodFormatter("{x:,g}"))
         axes.yaxis.set_major_formatter(PercentFormatter(1))
         axes.legend()
-        return {"figure": data_url(axes), "summary": result.summary(MOST_LISTED)}
+        return {"figure": data_url(axes), "summary": result.summary(MOST_LISTED), "roles": roles}

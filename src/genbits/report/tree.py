@@ -11,7 +11,7 @@ from genbits.agreement.curve import CapacityCurve
 from genbits.report.drawing import data_url, new_axes, styled
 from genbits.report.learned import learned_section
 from genbits.report.palette import CHOSEN, DISTINCT_COLOURS, HOLDOUT, TRAINING, class_colour
-from genbits.report.tree_layout import tree_layout
+from genbits.report.tree_layout import label_centres, tree_layout
 from genbits.spaces.trees.result import SURE, TreeResult
 
 MOST_DRAWN_VERTICES = 3000
@@ -47,11 +47,19 @@ def _drawing(names: list[str], tree: pd.DataFrame, fills: dict[str, str]) -> dic
     x = (500 + scale * (places.real - (places.real.max() + places.real.min()) / 2)).round(1)
     y = (30 + scale * (places.imag - places.imag.min())).round(1)
     size = float(np.clip(scale / 6, 1.5, 8))
+    numbered, labels = len(names) <= 60, []
+    if len(names) <= MOST_NAMED_VERTICES:
+        texts, points = [name if len(name) <= 26 else f"{name[:25]}…" for name in names], x + 1j * y
+        marks = ((points[u] + points[v]) / 2)[numbered & (tree["probability"].to_numpy() < 0.995)]
+        widths = 0.88 * size * np.array(list(map(len, texts)))
+        centres = label_centres(points, widths, size, marks)
+        across = centres.real.clip(widths / 2, 1000 - widths / 2)
+        labels = list(zip(texts, across.round(1), (centres.imag + size / 2).round(1), strict=True))
     return {
         "height": y.max() + 30,
         "size": round(size, 1),
-        "named": len(names) <= MOST_NAMED_VERTICES,
-        "numbered": len(names) <= 60,
+        "labels": labels,
+        "numbered": numbered,
         "vertices": [(name, x[j], y[j], fills[name]) for j, name in enumerate(names)],
         "edges": [
             (x[a], y[a], x[b], y[b], edge, next(colour for least, colour, _ in BANDS if edge.probability >= least))
@@ -76,6 +84,6 @@ def _curve(name: str, curve: CapacityCurve, edges: int) -> str:
         axes.set_xlim(shown.min(), shown.max())
     if name in _STEPS and axes.get_xscale() == "linear":
         axes.locator_params("x", integer=True)
-    top = max(curve.bits.max(), 1)
+    top = (curve.bits + curve.standard_errors)[curve.bits >= 0].max(initial=1)
     axes.set_ylim(-0.1 * top, 1.1 * top)
     return data_url(axes)

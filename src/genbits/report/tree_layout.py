@@ -6,10 +6,12 @@ from numpy.typing import NDArray
 from genbits.spaces.trees.edges import rooted
 from genbits.spaces.trees.unions import Ints
 
+Points = NDArray[np.complex128]
+
 MOST_RELAXED_VERTICES = 800
 
 
-def tree_layout(vertices: int, u: Ints, v: Ints) -> NDArray[np.complex128]:
+def tree_layout(vertices: int, u: Ints, v: Ints) -> Points:
     """Each branch gets an angle by its size. Then distances on the page relax towards those in the tree."""
     order, parent, _ = rooted(vertices, u, v, np.arange(vertices))
     sizes = _subtree_sizes(order, parent)
@@ -38,6 +40,23 @@ def tree_layout(vertices: int, u: Ints, v: Ints) -> NDArray[np.complex128]:
         pull = weights * hops / np.abs(points[:, None] - points).clip(1e-6)
         points = ((weights - pull) @ points + pull.sum(1) * points) / weights.sum(1)
     return points.astype(complex)
+
+
+def label_centres(points: Points, widths: NDArray[np.float64], size: float, marks: Points) -> Points:
+    """Each label takes the side of its vertex where it covers least of the vertices, `marks` and earlier labels."""
+    height, fixed = 1.6 * size, len(points) + len(marks)
+    centres = np.r_[points, marks, points]
+    spans = np.r_[np.full(len(points), 2 * size), np.full(len(marks), 3 * size), widths]
+    for index, (point, width) in enumerate(zip(points, widths, strict=True)):
+        slant, aside = max(width / 2 - size, 0), width / 2 + 1.4 * size
+        sides = (
+            point + np.r_[(np.array([[0], [slant], [-slant]]) + 1.9j * size * np.array([-1, 1])).ravel(), aside, -aside]
+        )
+        apart = sides[:, None] - centres[: fixed + index]
+        across = ((width + spans[: fixed + index]) / 2 - np.abs(apart.real)).clip(0, spans[: fixed + index])
+        covered = (across * (height - np.abs(apart.imag)).clip(0)).sum(1)
+        centres[fixed + index] = sides[covered.argmin()]
+    return centres[fixed:]
 
 
 def _subtree_sizes(order: Ints, parent: Ints) -> Ints:

@@ -90,7 +90,8 @@ def _last(fitted: Any) -> Any:
 def _explained_by_classes(x: Floats, y: np.ndarray) -> Floats:
     """The share of each feature's variance. It ranks as F does, without scikit-learn, which is slow to load."""
     x = _unit_columns(x)
-    return sum(x[y == kind].sum(0) ** 2 / np.count_nonzero(y == kind) for kind in np.unique(y)).round(12)
+    shares = sum(x[y == kind].sum(0) ** 2 / np.count_nonzero(y == kind) for kind in np.unique(y))
+    return np.round(shares, 12)
 
 
 def _explained_by_line(x: Floats, y: Floats) -> Floats:

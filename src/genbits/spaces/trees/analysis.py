@@ -93,7 +93,7 @@ def spanning_tree(
     cores = os.cpu_count() or 1
     jobs = cores if jobs == -1 else jobs or min(cores, 4)
     result = _analysed(prepared.whole, algorithms, seed, jobs, progress)
-    shared = prepared.shared and _analysed(prepared.shared, algorithms, seed, jobs, progress)
+    shared = _analysed(prepared.shared, algorithms, seed, jobs, progress) if prepared.shared else None
     return replace(result, roles=prepared.roles, notes=(*prepared.notes, *result.notes), shared=shared)
 
 
