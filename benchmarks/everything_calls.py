@@ -7,15 +7,15 @@ import sys
 import time
 import warnings
 from collections.abc import Callable
+from importlib import import_module
 from typing import Any
 
 import numpy as np
 import pandas as pd
+import scipy
 from everything_cases import CASES
 from joblib.externals.loky import get_reusable_executor
-from lazy_loader import load
 from rank_simulations import Rng, league
-from scipy import sparse, special, stats
 
 import genbits
 
@@ -23,8 +23,10 @@ Tables = dict[str, pd.DataFrame]
 Calls = tuple[Tables, Callable[[], Any], Callable[[], Any]]
 """The files by name, our call and the peer's."""
 
-# Libraries load on use, so that a peer's do not count towards our memory.
-sklearn, cluster_peers, rank_speed, tables = map(load, ("sklearn", "cluster_peers", "rank_speed", "tables"))
+
+def sklearn(name: str) -> Any:
+    """Peers load on use, so that they do not count towards our memory."""
+    return import_module(f"sklearn.{name}")
 
 
 def blobs(rows: int, columns: int, rng: Rng, apart: float = 0.5) -> tuple[pd.DataFrame, pd.Series]:
@@ -35,12 +37,12 @@ def blobs(rows: int, columns: int, rng: Rng, apart: float = 0.5) -> tuple[pd.Dat
 
 
 def network(epochs: int = 200) -> Any:
-    return tables.scaled(tables.MLPClassifier(max_iter=epochs, random_state=0))
+    return sklearn("neural_network").MLPClassifier(max_iter=epochs, random_state=0)
 
 
 def error_interval(y: Any, guess: Any) -> Any:
-    right = np.trace(sklearn.metrics.confusion_matrix(y, guess))
-    return stats.binomtest(len(y) - right, len(y), alternative="less").proportion_ci()
+    right = np.trace(sklearn("metrics").confusion_matrix(y, guess))
+    return scipy.stats.binomtest(len(y) - right, len(y), alternative="less").proportion_ci()
 
 
 def bound(size: int, rng: Rng) -> Calls:
@@ -65,7 +67,7 @@ def certify(size: int, rng: Rng) -> Calls:
     (x, y), cut = blobs(size, 20, rng), size // 5
 
     def peer() -> Any:
-        return error_interval(y[:cut], sklearn.tree.DecisionTreeClassifier().fit(x[cut:], y[cut:]).predict(x[:cut]))
+        return error_interval(y[:cut], sklearn("tree").DecisionTreeClassifier().fit(x[cut:], y[cut:]).predict(x[:cut]))
 
     return {"data": x.assign(y=y)}, lambda: genbits.certify(x, y), peer
 
@@ -78,7 +80,7 @@ def verify(size: int, rng: Rng) -> Calls:
 
 def audit(size: int, rng: Rng) -> Calls:
     (x, y), rows = blobs(size, 20, rng), min(size // 2, 2000)
-    learner = sklearn.linear_model.LogisticRegression(max_iter=1000)
+    learner = sklearn("linear_model").LogisticRegression(max_iter=1000)
 
     def peer() -> None:
         for _ in range(100):
@@ -105,15 +107,19 @@ def tree(size: int, rng: Rng) -> Calls:
 
     def peer() -> None:
         for _ in range(100):
-            ranks = stats.rankdata(x.sample(frac=1, replace=True, random_state=rng), axis=0)
-            sparse.csgraph.minimum_spanning_tree(np.triu(2 - np.corrcoef(ranks.T), 1))
+            ranks = scipy.stats.rankdata(x.sample(frac=1, replace=True, random_state=rng), axis=0)
+            scipy.sparse.csgraph.minimum_spanning_tree(np.triu(2 - np.corrcoef(ranks.T), 1))
 
     return {"data": x}, lambda: genbits.spanning_tree(x).edges, peer
 
 
 def cluster(size: int, rng: Rng) -> Calls:
     x = blobs(size, 20, rng, apart=1)[0]
-    return {"data": x}, lambda: genbits.cluster(x).table, lambda: cluster_peers.mixture_bic(x.to_numpy(), 0)
+    return (
+        {"data": x},
+        lambda: genbits.cluster(x).table,
+        lambda: import_module("cluster_peers").mixture_bic(x.to_numpy(), 0),
+    )
 
 
 def shift(size: int, rng: Rng) -> Calls:
@@ -121,7 +127,9 @@ def shift(size: int, rng: Rng) -> Calls:
     files = {"data": clean.round(4), "second": (clean + rng.normal(size=clean.shape)).round(4)}
 
     def peer() -> float:
-        return stats.entropy(*(special.softmax(logits.to_numpy(), 1) for logits in files.values()), axis=1).mean()
+        return scipy.stats.entropy(
+            *(scipy.special.softmax(logits.to_numpy(), 1) for logits in files.values()), axis=1
+        ).mean()
 
     return files, lambda: genbits.shift(*files.values()), peer
 
@@ -129,7 +137,7 @@ def shift(size: int, rng: Rng) -> Calls:
 def rank(size: int, rng: Rng) -> Calls:
     """An item for each 200 games, and at least 10."""
     games = league(rng, items=max(size // 200, 10), games=size, ties=0.5)[0]
-    return {"data": games}, lambda: genbits.rank(games), lambda: rank_speed.evalica_fits(games, 100)
+    return {"data": games}, lambda: genbits.rank(games), lambda: import_module("rank_speed").evalica_fits(games, 100)
 
 
 def features(size: int, rng: Rng) -> Calls:
@@ -138,7 +146,7 @@ def features(size: int, rng: Rng) -> Calls:
 
     def peer() -> None:
         for half in (rng.permutation(100)[:50] for _ in range(40)):
-            sklearn.feature_selection.f_classif(x.to_numpy()[half], y[half])
+            sklearn("feature_selection").f_classif(x.to_numpy()[half], y[half])
 
     return {"data": x.assign(y=y)}, lambda: genbits.select_features(x, y), peer
 
