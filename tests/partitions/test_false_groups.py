@@ -33,6 +33,8 @@ BLOBS = {
     "log counts": lambda rng: np.log1p(rng.poisson(2, (600, 3))),
     "log of rare counts": lambda rng: np.log1p(rng.poisson(0.7, (600, 3))),
     "rounded to 10": lambda rng: rng.normal(50, 12, (600, 3)).round(-1),
+    "ages": lambda rng: rng.integers(18, 80, (600, 1)),
+    "prices": lambda rng: rng.integers(300, size=(2500, 1)),
     "copied rows": lambda rng: np.repeat(rng.normal(size=(60, 4)), 10, 0),
     "one row copied": lambda rng: rng.normal(size=(300, 4))[np.arange(300).clip(50)],
     "one column's copies": lambda rng: np.repeat(rng.normal(size=(40, 1)), 10, 0),
@@ -71,6 +73,12 @@ def test_three_groups_stay_three(rng, kind):
     assert (result.clusters, adjusted_rand_score(labels, result.labels) > 0.95) == (3, True)
 
 
+def test_a_pile_at_the_end_hides_no_valley():
+    rng = np.random.default_rng(4)
+    minutes = np.r_[rng.normal(55, 6, 100), rng.normal(80, 6, 170)].round()
+    assert quick(minutes[:, None]).clusters == 2
+
+
 def test_identical_rows_get_one_answer(rng):
     points, labels = blobs(rng, objects=90)
     assert quick(np.repeat(points, 6, 0)).labels.tolist() == np.repeat(labels, 6).tolist()
@@ -101,6 +109,13 @@ def test_extremes_are_named_and_can_be_kept(rng):
 def test_measurements_are_not_taken_for_extremes(rng, draw):
     table = pd.DataFrame({"x": draw(rng)}, dtype=float)
     assert without_extremes(table, list(map(str, table.index)), wild_too=True)[0].equals(table)
+
+
+def test_among_many_columns_the_others_say_what_is_usual(rng):
+    counts = rng.poisson(np.geomspace(0.1, 12, 60), (100, 60)).astype(float)
+    counts[:2, 0], counts[5, 1], counts[7, 2] = 9, 16, 1e4
+    cleaned = without_extremes(pd.DataFrame(counts), list(map(str, range(100))), wild_too=True)[0]
+    assert np.argwhere(cleaned.isna()).tolist() == [[7, 2]]
 
 
 def test_a_count_that_varies_between_searches_says_so(rng):

@@ -109,5 +109,5 @@ def logit_gaps(values: Floats, which: str, dtype: type, notes: list[str]) -> Flo
     if least < -1e8:
         possible = gaps > -1e8
         np.maximum(gaps, gaps.min(where=possible, initial=0) - LN2, out=gaps)
-        notes.append(f"In the {which} output, a probability of 0 counts as half the smallest of the others.")
+        notes.append("Some probabilities are exactly 0, and were taken as half the smallest that is not.")
     return gaps

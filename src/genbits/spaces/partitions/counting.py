@@ -46,8 +46,8 @@ def compared_alone(pair: list[Problem], seed: int) -> tuple[tuple[int, ...], flo
 def count_notes(problem: Problem, groups: Groups) -> list[str]:
     notes, n = list(groups.notes), len(problem.measured)
     if len(set(groups.counts)) > 1:
-        tally = ", ".join(f"{count} in {groups.counts.count(count)}" for count in sorted(set(groups.counts)))
-        notes.append(f"The count depends on where the search starts. It was {tally} of {len(groups.counts)} searches.")
+        tally = ", ".join(f"{groups.counts.count(count)} found {count}" for count in sorted(set(groups.counts)))
+        notes.append(f"The count depends on where the search starts. Of {len(groups.counts)} searches, {tally}.")
     if groups.count > 1 and groups.evidence < CONVINCING + 2:
         notes.append("Two of the groups are only just apart, so other data may well give one group fewer.")
     elif groups.count == 1 and n < 50:

@@ -7,30 +7,29 @@ import numpy as np
 import pandas as pd
 
 from genbits.spaces.partitions.memberships import FEWEST_MEMBERS
+from genbits.spaces.partitions.separation import Mask
 from genbits.spaces.partitions.space import Floats
 from genbits.wording import counted, listed, quoted
 
 FAR = 4
 """An extreme value lies so many times the range of a column's other values beyond them."""
+MANY_COLUMNS = 40
+"""Among more, some look odd by chance, as a gene that is on in one patient does. The others then say what is usual."""
 _NINES = re.compile(r"-?9+[789](\.9+)?")
 _KEEP = "--keep-extremes takes such cells as they are."
 
 
 def without_extremes(table: pd.DataFrame, names: list[str], wild_too: bool) -> tuple[pd.DataFrame, list[str]]:
     """With missing-value codes emptied, and the wild cells if asked; and notes that name them."""
-    values = table.to_numpy()
+    values, notes = table.to_numpy(), []
     columns = [own[~np.isnan(own)] for own in np.sort(np.ascontiguousarray(values.T))]
-    codes = [_codes(own) for own in columns]
-    # A code that shows in one column is a code wherever else it lies as far out, even once.
-    known, coded, bounds = {code for own in codes for code in own}, np.zeros(values.shape, bool), []
-    for column, own in enumerate(columns):
-        if known and (found := _codes(own, known)):
-            coded[:, column], own = np.isin(values[:, column], found), own[~np.isin(own, found)]
-        bounds.append(_tame_range(own) if wild_too else (-np.inf, np.inf))
-    low, high = np.transpose(bounds)
-    wild, notes = ((values < low) | (values > high)) & ~coded, []
+    coded = _coded_cells(values, columns)
+    for column in np.flatnonzero(coded.any(0)):
+        columns[column] = columns[column][~np.isin(columns[column], values[coded[:, column], column])]
+    wild = _wild_cells(values, columns) & ~coded if wild_too else np.zeros_like(coded)
     if coded.any():
-        which, where = ", ".join(f"{code:.12g}" for code in sorted(known)[:6]), listed(table.columns[coded.any(0)])
+        which = ", ".join(f"{code:.12g}" for code in np.unique(values[coded])[:6])
+        where = listed(table.columns[coded.any(0)])
         notes.append(f"Took {which} for a missing-value code, in {counted(coded.sum(), 'cell')} of {where}. {_KEEP}")
     if wild.any():
         cells = ", ".join(
@@ -40,6 +39,24 @@ def without_extremes(table: pd.DataFrame, names: list[str], wild_too: bool) -> t
         which = f"{counted(wild.sum(), 'cell')} far beyond the rest of a column"
         notes.append(f"Took {which} as missing: {cells}{' and more' * int(wild.sum() > 3)}. {_KEEP}")
     return table.mask(coded | wild) if notes else table, notes
+
+
+def _coded_cells(values: Floats, columns: list[Floats]) -> Mask:
+    """`columns` are the known values of each, in order."""
+    known, coded = {code for own in columns for code in _codes(own)}, np.zeros(values.shape, bool)
+    # A code that shows in one column is a code wherever else it lies as far out, even once.
+    for column, own in enumerate(columns if known else ()):
+        coded[:, column] = np.isin(values[:, column], _codes(own, known))
+    for code in known if len(columns) > MANY_COLUMNS else ():
+        if 2 * coded[cells := values == code].sum() < cells.sum():
+            coded[cells] = False
+    return coded
+
+
+def _wild_cells(values: Floats, columns: list[Floats]) -> Mask:
+    low, high = np.transpose([_tame_range(own) for own in columns])
+    reach = FAR * np.median([np.ptp(own) if len(own) else 0 for own in columns]) if len(columns) > MANY_COLUMNS else 0
+    return (values < low - reach) | (values > high + reach)
 
 
 def _codes(ordered: Floats, known: Collection[float] = ()) -> list[float]:

@@ -34,7 +34,7 @@ def coarse_columns(values: Floats) -> Mask:
     """Those whose ties could show as valleys: they have few values, or a pile with a clear step beside it."""
     ordered = np.sort(values[:: len(values) // MOST_SAMPLED_ROWS + 1], 0)
     gaps, spans = np.diff(ordered, axis=0), np.fmax.reduce(ordered, 0) - ordered[0]
-    piles, wide = ordered[3:] == ordered[:-3], gaps > spans / 50
+    piles, wide = ordered[3:] == ordered[:-3], gaps > spans / 200
     beside = (piles[:-1] & wide[3:]).any(0) | (piles[1:] & wide[:-3]).any(0)
     return (spans > 0) & (beside | (20 * (gaps > 0).sum(0) < (gaps >= 0).sum(0)))
 

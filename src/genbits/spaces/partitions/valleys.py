@@ -12,6 +12,7 @@ import numpy as np
 from scipy.special import ndtr
 
 from genbits.logspace import log_sum
+from genbits.spaces.partitions.memberships import FEWEST_MEMBERS
 from genbits.spaces.partitions.space import Floats
 
 CONVINCING = 1.5
@@ -72,11 +73,13 @@ def _island(scores: Floats, independence: float) -> Valley:
     n = len(scores)
     if n < 100:
         return Valley(-np.inf, 0.0)
-    few = np.arange(4, n // 20 + 1)
+    few = np.arange(FEWEST_MEMBERS, n // 20 + 1)
     m, after = np.tile(few, 2), np.concatenate([few, n - few])
     left, right = scores[after - 1], scores[after]
     spans = np.maximum(left - scores[after - m], scores[after + m - 1] - right)
-    evidence = (independence * m - 2) * np.log1p((right - left) / (spans + 1e-9)) - 2 * np.log(m) - 0.5
+    # Tied points span one step of their scale, not nothing.
+    step = (gaps := np.diff(scores))[gaps > 0].min()
+    evidence = (independence * m - 2) * np.log1p((right - left - step).clip(0) / (spans + step)) - 2 * np.log(m) - 0.5
     return Valley(evidence.max(), (left + right)[evidence.argmax()] / 2)
 
 
