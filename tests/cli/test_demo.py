@@ -5,6 +5,7 @@ import shutil
 import subprocess
 import sys
 from pathlib import Path
+from unittest.mock import Mock
 
 import pytest
 
@@ -66,3 +67,10 @@ def test_the_demo_overwrites_no_file_of_the_users(cli, obstacle):
     Path(obstacle).write_text("mine")
     cli("demo").assert_refused("--folder")
     assert [path.read_text() for path in Path().rglob("*") if path.is_file()] == ["mine"]
+
+
+def test_ctrl_c_stops_the_demo(cli, monkeypatch):
+    monkeypatch.setattr("genbits.files.datasets.read_dataset", Mock(side_effect=KeyboardInterrupt))
+    stopped = cli("demo")
+    assert (stopped.code, stopped.out) == (130, "")
+    assert not list(Path().rglob("*.html"))

@@ -87,10 +87,12 @@ def _run_parts(
         part = {"subject": subject, "command": shlex.join(["genbits", *arguments])}
         try:
             with contextlib.chdir(folder), contextlib.redirect_stdout(io.StringIO()) as printed:
-                context.find_root().command.main([*arguments, "--json"], "genbits", standalone_mode=False)
+                status = context.find_root().command.main([*arguments, "--json"], "genbits", standalone_mode=False)
         except MissingExtraError as error:
             yield part | {"answer": f"Skipped. {error}", "report": None}, {}
             continue
+        if not printed.getvalue():  # typer turns Ctrl-C into a status.
+            raise typer.Exit(status)
         fields = json.loads(printed.getvalue())
         paths = {"model": fields.get("model") and str(folder / fields["model"]), "report": str(report or folder / page)}
         yield part | {"answer": fields["answer"], "report": paths["report"]}, fields | paths
