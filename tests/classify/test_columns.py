@@ -143,3 +143,11 @@ def test_day_and_month_are_never_guessed():
     assert to_days(unclear, "day-first") - to_days(unclear, "month-first") == 30
     with pytest.raises(InputError, match="one way"):
         date_order(pd.Series(["13/01/2024", "01/13/2024"]), None)
+
+
+def test_text_is_read_with_the_decimal_mark_of_training():
+    doses = np.random.default_rng(0).uniform(0, 4, 100)
+    typed = pd.DataFrame({"dose": [f"{dose:.3f}".replace(".", ",") for dose in doses]})
+    classifier = BottleneckClassifier(epochs=2, regularisation="light").fit(typed, doses > 2)
+    spelled, plain = (classifier.predict_proba(pd.DataFrame({"dose": [cell]})) for cell in ("1,250", 1.25))
+    np.testing.assert_array_equal(spelled, plain)

@@ -17,11 +17,12 @@ from genbits.classify.fitting import Fitting
 from genbits.classify.inputs import Inputs, TableInputs, image_shape
 from genbits.classify.model import Model
 from genbits.classify.result import FitResult
-from genbits.classify.rows import as_rows
+from genbits.classify.rows import Rows, as_rows
 from genbits.classify.settings import Settings
 from genbits.errors import require_choice
 from genbits.nn import ranks
 from genbits.nn.network import Encoder
+from genbits.numerals import with_typed_text
 from genbits.progress import Progress, silent
 
 
@@ -143,9 +144,15 @@ class BottleneckClassifier(ClassifierMixin, BaseEstimator):
         return Settings(**options, seed=seed if isinstance(seed, Integral) else check_random_state(seed).randint(2**31))
 
     def predict_proba(self, X: Any, *, progress: Progress = silent) -> NDArray[np.float64]:
-        inputs, rows = self._inputs(), as_rows(X)
+        inputs, rows = self._inputs(), self._rows(X)
         inputs.review(rows)
-        return self.model_.probabilities(self.model_.run(inputs.encode(rows, self.device, progress), self.device))
+        return self._probabilities(inputs, rows, progress)
+
+    def answers(self, X: Any, *, progress: Progress = silent) -> tuple[NDArray[np.float64], list[str]]:
+        """`predict_proba` and `review` together, which reads the cells once."""
+        inputs, rows = self._inputs(), self._rows(X)
+        notes = _notes(inputs, rows)
+        return self._probabilities(inputs, rows, progress), notes
 
     def predict(self, X: Any) -> NDArray[Any]:
         likeliest = self.predict_proba(X).argmax(1)
@@ -153,8 +160,7 @@ class BottleneckClassifier(ClassifierMixin, BaseEstimator):
 
     def review(self, X: Any) -> list[str]:
         """Describe the cells in X that the model cannot use, such as categories that it never saw."""
-        inputs, rows = self._inputs(), as_rows(X)
-        return inputs.review(rows) + (inputs.novelties(rows) if isinstance(inputs, TableInputs) else [])
+        return _notes(self._inputs(), self._rows(X))
 
     @classmethod
     def from_parts(cls, options: dict[str, Any], model: Model, result: FitResult) -> Self:
@@ -195,3 +201,13 @@ class BottleneckClassifier(ClassifierMixin, BaseEstimator):
             require_choice("date_order", self.date_order, get_args(DateOrder))
         inputs = self.model_.inputs
         return inputs.with_date_order(self.date_order) if isinstance(inputs, TableInputs) else inputs
+
+    def _rows(self, X: Any) -> Rows:
+        return as_rows(with_typed_text(X, self.result_.decimal_mark)[0])
+
+    def _probabilities(self, inputs: Inputs, rows: Rows, progress: Progress) -> NDArray[np.float64]:
+        return self.model_.probabilities(self.model_.run(inputs.encode(rows, self.device, progress), self.device))
+
+
+def _notes(inputs: Inputs, rows: Rows) -> list[str]:
+    return inputs.review(rows) + (inputs.novelties(rows) if isinstance(inputs, TableInputs) else [])

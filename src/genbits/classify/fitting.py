@@ -116,6 +116,7 @@ class Fitting(Preparation):
             ),
             view=explain.latent_view(network, best.outputs, self.true[self.split.holdout], self.learned),
             roles=self.roles,
+            decimal_mark=self.decimal_mark,
             notes=(*self.notes, *self._evidence_notes()),
             augment=self.settings.augment,
         )

@@ -27,6 +27,7 @@ from genbits.groups import group_codes, unit_of
 from genbits.hub import is_pretrained
 from genbits.nn import hardware
 from genbits.nn.network import Blueprint, takes_indices, try_encoder
+from genbits.numerals import with_typed_text
 from genbits.progress import Progress, silent
 from genbits.wording import listed
 
@@ -43,6 +44,7 @@ class Preparation:
             from genbits.nn.pretrained import latest
 
             self.release = latest(settings.encoder)
+        X, self.decimal_mark = with_typed_text(X)
         rows = as_rows(X)
         self.classes, self.true = number_classes(checked_labels(y, len(rows)))
         self.unit = unit_of(groups)
@@ -143,7 +145,7 @@ class Preparation:
 
     def _checked_test(self, X: Any, y: Any, x: NDArray[Any], prints: repeats.Fingerprints) -> Examples:
         try:
-            rows = as_rows(X)
+            rows = as_rows(with_typed_text(X, self.decimal_mark)[0])
             given = checked_labels(y, len(rows))
             self.notes += [f"In the test data: {note}" for note in self.inputs.review(rows)]
             test_x, true = (

@@ -59,11 +59,8 @@ def predict(
                 classes, probabilities = loaded.decoded.classes, None
                 chosen, notes = loaded.answers(rows.x, date_order=date_order, device=device, progress=progress)
             else:
-                classes, probabilities = (
-                    tuple(map(str, loaded.classes_)),
-                    loaded.predict_proba(rows.x, progress=progress),
-                )
-                chosen, notes = probabilities.argmax(1), loaded.review(rows.x)
+                probabilities, notes = loaded.answers(rows.x, progress=progress)
+                classes, chosen = tuple(map(str, loaded.classes_)), probabilities.argmax(1)
     names = () if rows.names is None else tuple(map(str, rows.names))
     result = Predictions(classes, chosen, probabilities, certificate, names, (*rows.notes, *notes))
     name_column = None if rows.names is None else str(rows.names.name)
