@@ -13,6 +13,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from planted import true_costs
+from scipy import sparse
 
 import genbits
 from genbits.spaces.trees.graph import Graph
@@ -37,6 +38,7 @@ def noisy(vertices: int, freedom: float) -> np.ndarray:
 
 if __name__ == "__main__":
     len(genbits.spanning_tree(*noisy(30, 1.5), direction="cost", algorithms=["learned"]).edges)
+    len(genbits.spanning_tree(*[sparse.diags_array([np.ones(4)], offsets=[1])] * 2, direction="cost").edges)
     print("| Input | Gibbs | Learned | Ratio | Gibbs's bits | Learned bits |")
     for vertices, repeats in ((50, 20), (300, 2), (1000, 1)):
         for noise, freedom in (("Student-t", 1.5), ("Gaussian", 1e9)):
