@@ -103,6 +103,8 @@ def test_a_game_that_both_sides_list_counts_once():
     assert once.items["observations"].tolist() == [20] * 6
     mixed = pd.concat([log[:30], log[90:]])
     assert ranked(mixed).items["observations"].tolist() == [20] * 6
+    first, second = (season(np.random.default_rng(seed), np.linspace(-1, 1, 3), 500) for seed in (1, 2))
+    assert ranked(pd.concat([first[:1500], second[1500:]])).items["observations"].tolist() == [2000] * 3
 
 
 @pytest.mark.parametrize(("teams", "rounds"), [(20, 2), (3, 20)])

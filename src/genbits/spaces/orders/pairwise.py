@@ -69,10 +69,10 @@ def read_comparisons(sheet: Sheet, groups: Positions | None, first_unit: int) ->
         refuse_first(cells, played & (items < 0), "names no item. Fill it in, or remove the row")
     sheet.leave_out(~played, "with no result")
     sheet.leave_out(played & (ours == theirs), "in which an item meets itself")
-    if {*words(right.name)} & {*_OPPONENTS}:
-        sheet.leave_out(twice := _mirrored(ours, theirs, outcomes), "with a game that its other side lists too")
-        played &= ~twice
     times = sheet.repeats(("count", "frequency")) * (played & (ours != theirs))
+    if {*words(right.name)} & {*_OPPONENTS}:
+        sheet.leave_out(twice := _mirrored(ours, theirs, outcomes, times), "with a game that its other side lists too")
+        times[twice] = 0
     rows = sheet.rows = np.repeat(np.arange(len(left)), times)
     if not len(rows):
         raise InputError("No row has a result between two different items. Check the columns.")
@@ -117,14 +117,22 @@ def _by_scores(sheet: Sheet, sides: tuple[str, str]) -> Floats:
     return (1 + np.sign(lead)) / 2
 
 
-def _mirrored(ours: Positions, theirs: Positions, outcomes: Floats) -> np.ndarray:
-    """In a log that has each game once for each side, the second of the two rows."""
-    turned = ours > theirs
-    games = pd.DataFrame(np.sort([ours, theirs], 0).T).assign(outcome=np.where(turned, 1 - outcomes, outcomes))
-    nth = games.groupby([0, 1, "outcome", turned]).cumcount()
-    second = (games.assign(nth=nth).duplicated() & nth.notna()).to_numpy()
-    from_both_sides = pd.Series(turned).groupby([games[0], games[1]]).transform("nunique").to_numpy() > 1
-    return second & (2 * second.sum() >= 0.9 * (from_both_sides & ~np.isnan(outcomes)).sum())
+def _mirrored(ours: Positions, theirs: Positions, outcomes: Floats, times: Positions) -> np.ndarray:
+    """In a log that has each game once for each side, the second of the two rows.
+
+    Two sides' separate games give similar tallies too, so nearly all pairs' tallies must be exactly alike.
+    """
+    turned, pair = (
+        ours > theirs,
+        np.minimum(ours, theirs) * (max(ours.max(), theirs.max()) + 1) + np.maximum(ours, theirs),
+    )
+    games = pd.DataFrame({"pair": pair, "outcome": np.where(turned, 1 - outcomes, outcomes), "times": times})
+    games = games.assign(turned=turned)[times > 0]
+    listings = games.assign(nth=games.groupby([*games]).cumcount()).drop(columns="turned")
+    matched = listings.duplicated(keep=False).groupby(games["pair"]).transform("all")
+    from_both_sides = games.groupby("pair")["turned"].transform("nunique") > 1
+    second = games.index[listings.duplicated() & matched & (matched.sum() >= 0.9 * from_both_sides.sum())]
+    return np.isin(np.arange(len(times)), second)
 
 
 def _is_decided(left: str, right: str) -> bool:

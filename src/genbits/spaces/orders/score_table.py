@@ -38,7 +38,7 @@ def read_scores(sheet: Sheet) -> Scores:
     )
     refuse_first(cells, pd.Series(items).duplicated().to_numpy() & (items >= 0), twice)
     columns = [name for name in records if name] if records else _score_columns(sheet)
-    scored = np.isfinite([sheet.parsed(name) for name in columns]).any(0)
+    scored = np.isfinite([sheet.parsed(name) for name in columns]).sum(0) > 0
     refuse_first(cells, scored & (items < 0), "names no item. Fill it in, or remove the row")
     if records:
         return read_standings(sheet, records, names, items)

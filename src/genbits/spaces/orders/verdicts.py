@@ -30,7 +30,8 @@ def read_verdicts(
     _, codes = item_codes(pd.concat([pd.Series(names, dtype=object), cells.astype(object)]))
     known, named = codes[: len(names)], codes[len(names) :]
     by_name = np.select([named < 0, named == known[ours], named == known[theirs]], [np.nan, 1, 0], np.nan)
-    meanings = _side_words(*sides, pools=bool(convert(cells, lambda cell: key(cell) == "x", False, bool).any()))
+    pools = bool(convert(cells, lambda cell: key(cell) == "x", False, bool).any())
+    meanings = _side_words(sides[0], sides[1], pools)
     by_side = convert(cells, lambda cell: meanings.get(name_key(key(cell)), np.nan), np.nan, float)
     # A fate is the left side's, unless the column is named for the right one.
     whose = int(any(meanings.get(word) == 0 for word in words(cells.name) if word not in WON | LOST))
