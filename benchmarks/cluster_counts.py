@@ -2,7 +2,7 @@
 
 Usage: python benchmarks/cluster_counts.py CACHE.json [FIRST_SEED [CASES]]
 
-The peers take about 20 minutes, so their answers are kept in the cache. They get the mean of the two measurements,
+The peers take about 8 minutes, so their answers are kept in the cache. They get the mean of the two measurements,
 which holds all that the two say about the groups. Seeds below 1,000 served for development.
 """
 

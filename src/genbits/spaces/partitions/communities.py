@@ -20,7 +20,7 @@ SPARSE = 0.12
 MOST_MEMBERSHIPS = 20_000_000
 
 
-def communities(pooled: Network, first: Any, second: Any, rng: np.random.Generator, in_both: bool = True) -> Groups:
+def communities(pooled: Network, first: Any, second: Any, rng: np.random.Generator, *, in_both: bool = True) -> Groups:
     """`first` and `second` are the two instances' matrices. By default, a split must show in both."""
 
     def separated(points: Floats, start: Sequence[Ints] = ()) -> Groups:
