@@ -52,7 +52,8 @@ def demo(
     check_outputs([overview, report or pages[0], *pages[1:]])
     _write_tables(folder)
 
-    parts, first = [], {}
+    parts = []
+    first: dict[str, Any] = {}
     for part, fields in _run_parts(context, folder, report, seed):
         parts.append(part)
         first = first or fields
