@@ -16,8 +16,8 @@ from .bounds.evaluation import Evaluation as Evaluation
 from .bounds.results import Certificate as Certificate
 from .bounds.results import Estimate as Estimate
 from .bounds.scoring import evaluate as evaluate
-from .classify.audit_result import AuditResult as AuditResult
 from .classify.audit import audit as audit
+from .classify.audit_result import AuditResult as AuditResult
 from .classify.coded.certify import certify as certify
 from .classify.coded.model import CodedModel as CodedModel
 from .classify.coded.result import CertifyResult as CertifyResult
