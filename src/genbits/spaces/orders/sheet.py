@@ -185,8 +185,9 @@ def _period(given: object, option: str) -> tuple[float, float]:
     try:
         period = np.datetime64(str(given).strip().removesuffix(" 00:00:00"))
     except ValueError:
-        period = np.datetime64("NaT")
+        period = np.datetime64("NaT", "D")
     if np.isnat(period) or not np.datetime64("1000") <= period < np.datetime64("3000"):
         raise InputError(f"--{option} must be written as 2024, 2024-06 or 2024-06-30, not {quoted(given)}.")
-    first, after = (np.array([period, period + 1]).astype("M8[s]").astype(float) / 86_400).tolist()
+    following = period + np.ones((), f"m8[{np.datetime_data(period.dtype)[0]}]")
+    first, after = (np.array([period, following]).astype("M8[s]").astype(float) / 86_400).tolist()
     return first, after
