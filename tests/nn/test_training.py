@@ -112,3 +112,15 @@ def test_a_training_resumed_from_its_state_ends_with_the_same_weights(prior):
     resumed.resume(states[0])
     assert list(resumed) == [2, 3]
     np.testing.assert_equal(resumed.network.weights(), straight.network.weights())
+
+
+@pytest.mark.parametrize("prior", ["vib", "ceb", "cdvib"])
+def test_a_deep_encoder_starts_with_a_noisy_latent_unless_published(prior):
+    _, images, _ = bars()
+
+    def first_deviation(published):
+        network = Network(Blueprint("cnn4", (8, 8, 3), 2, 4, prior, 2, published, pixels=(60.0, 60.0)))
+        return network.bottleneck.posterior(network.features(torch.tensor(images)))[1].median().item()
+
+    assert first_deviation(published=False) == pytest.approx(1, abs=0.2)
+    assert first_deviation(published=True) < 0.2

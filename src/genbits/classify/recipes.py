@@ -64,7 +64,8 @@ def for_own_encoder(rows: int) -> Recipe:
 
 def for_cnn4(rows: int) -> Recipe:
     """Its dense layer has nine tenths of the weights, and memorises unless its inputs are masked."""
-    return replace(for_own_encoder(rows).overridden(learning_rate=5e-3, weight_decay=0.15), dropout=0.125)
+    dropout = float(np.clip(25 / np.sqrt(rows), 0.125, 0.5))
+    return replace(for_own_encoder(rows).overridden(learning_rate=5e-3, weight_decay=0.15), dropout=dropout)
 
 
 def choose_strength(losses: Callable[[str], NDArray[np.float64]]) -> str:

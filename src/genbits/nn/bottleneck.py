@@ -81,6 +81,11 @@ class Bottleneck(nn.Module):
             rate = mean.new_zeros(1)
         return latent.to(self.linear.weight.dtype), rate.mean()
 
+    @torch.no_grad()
+    def start_noisy(self) -> None:
+        """Start the deviations near 1, not 0.007. From there, vib, ceb and cdvib can crush a deep encoder's signal."""
+        self.linear.bias.chunk(2)[1].add_(5.5)
+
     def posterior(self, features: Tensor) -> tuple[Tensor, Tensor]:
         """Each row's mean and standard deviation, in float32 or better even under autocast."""
         if features.ndim != 2 or features.shape[1] != self.linear.in_features:

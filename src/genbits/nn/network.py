@@ -58,6 +58,8 @@ class Network(nn.Module):
         if blueprint.published:
             for part in (self.bottleneck, self.head) if own_encoder is not None else (self,):
                 initialise_as_published(part)
+        elif blueprint.encoder != "mlp" and blueprint.prior in ("vib", "ceb", "cdvib"):
+            self.bottleneck.start_noisy()
         if blueprint.encoder == "cnn4":
             self.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
 
