@@ -1,15 +1,23 @@
 """One epoch of the paper's network: the training loop beside a plain PyTorch one, on the same random images.
 
-Usage: python benchmarks/epoch.py
+Usage: python benchmarks/epoch.py [CIFAR10.npz]    (with the file, also the accuracy in float32)
 """
 
+import sys
 import time
+from functools import partial
+from pathlib import Path
+from unittest import mock
 
 import numpy as np
 import torch
 from torch import nn
 from torch.nn import functional
 
+import genbits
+from genbits.classify.parallel import side_by_side
+from genbits.files.datasets import read_dataset
+from genbits.nn import hardware
 from genbits.nn.network import Blueprint, Network
 from genbits.nn.training import Schedule, Training
 
@@ -39,14 +47,38 @@ def plain() -> float:
     return time.perf_counter() - start
 
 
-def ours() -> float:
-    network = Network(Blueprint("cnn4", (32, 32, 3), 10, 64, "cdvib-lossy", 5, False, pixels=(127.5, 127.5)))
+def ours(bfloat16: bool, threads: int | None = None) -> float:
+    network = Network(Blueprint("cnn4", (32, 32, 3), 10, 64, "vib", 5, False, dropout=0.125, pixels=(127.5, 127.5)))
     schedule = Schedule("one-cycle", 1, 128, 1e-4, 0.05)
-    start = time.perf_counter()
-    list(Training(network, IMAGES, LABELS, beta=0.01, schedule=schedule, device=torch.device("cpu")))
-    return time.perf_counter() - start
+    training = Training(network, IMAGES, LABELS, beta=0.005, schedule=schedule, device=torch.device("cpu"))
+    training.halved &= bfloat16
+    with hardware.threads(threads):
+        start = time.perf_counter()
+        list(training)
+        return time.perf_counter() - start
+
+
+def swept(bfloat16: bool) -> float:
+    """The time a run, with one on each core at once, as a sweep trains them."""
+    cores = torch.get_num_threads()
+    return max(side_by_side([partial(ours, bfloat16, 1)] * cores, cores)) / cores
+
+
+def float32_accuracy(path: Path) -> float:
+    read = read_dataset(path, None)
+    with mock.patch("genbits.nn.training.has_bfloat16", return_value=False):
+        return genbits.BottleneckClassifier().fit(read.x, read.y).score(*read.test)
 
 
 if __name__ == "__main__":
-    baseline, tuned = np.median([(plain(), ours()) for _ in range(5)], 0) * 128_000 / ROWS
-    print(f"Plain loop {baseline:.1f} ms a step, genbits {tuned:.1f} ms: {baseline / tuned:.2f} times as fast.")
+    ways = {
+        f"{name}, {'with' if half else 'without'} bfloat16": partial(way, half)
+        for name, way in (("One fit", ours), ("A sweep", swept))
+        for half in (True, False)
+    }
+    baseline, *tuned = np.median([[way() for way in (plain, *ways.values())] for _ in range(3)], 0) * 128_000 / ROWS
+    print(f"The plain loop: {baseline:.1f} ms a step")
+    for name, step in zip(ways, tuned, strict=True):
+        print(f"{name}: {step:.1f} ms, {baseline / step:.2f} times as fast", flush=True)
+    for path in sys.argv[1:]:
+        print(f"The default fit without bfloat16 has a test accuracy of {float32_accuracy(Path(path)):.1%}")
