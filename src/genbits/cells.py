@@ -88,6 +88,21 @@ def with_text_names(frame: pd.DataFrame) -> pd.DataFrame:
     return frame
 
 
+def is_nested(cells: pd.Series) -> bool:
+    """Whether any cell is a list or a record, as Parquet allows."""
+    return cells.dtype.kind == "O" and any(
+        issubclass(kind, list | np.ndarray | set | dict) for kind in set(map(type, cells.to_numpy(object)))
+    )
+
+
+def refuse_nested(frame: pd.DataFrame) -> None:
+    for name, cells in frame.loc[:, [dtype.kind == "O" for dtype in frame.dtypes]].items():
+        if is_nested(cells):
+            raise InputError(
+                f"Column {quoted(name)} has lists or records in its cells. Spread them over columns, or drop it."
+            )
+
+
 class Names:
     """Finds a table's columns by name: exactly where it can, and otherwise by `name_key`."""
 

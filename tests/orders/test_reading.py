@@ -48,6 +48,16 @@ def ranked(text, **options):
         ("team,rank 2023,rank 2024|Bob,2,2|Ann,1,1|Cy,3,3", {}),
         ("model,easy,hard,other|Bob,90,,50|Ann,95,30,55|Cy,80,15,40", {}),
         ("name,elo,win share|Bob,1210,0.7|Ann,1200,0.9|Cy,1000,0.2", {}),
+        ("model,fold,logloss|Bob,0,.5|Bob,1,.6|Ann,0,.1|Ann,1,.2|Cy,0,.8|Cy,1,.7", {}),
+        ("method,easy,hard|Bob,90.1 ± 0.2,50.5±9|Ann,95.2 ± 0.1,55 +/- 1|Cy,80.3 ± 0.4,40.1 ± 2", {}),
+        ("name,time 1,time 2|Bob,1:00.37,1:01.20|Ann,58.90,59.10|Cy,1:04.00,1:05.11", {}),
+        ("name,time 1,time 2|Bob,59:10,1:00:20|Ann,50:30,51:10|Cy,1:08:00,1:09:11", {}),
+        ("when,favourites|May,Ann;Bob;Cy;|May,Ann;Cy;Bob;|June,Bob;Ann;Cy;|June,", {}),
+        # Both scores in a cell
+        ("home,score,away|Bob,2-10,Ann|Bob,2 \N{EN DASH} 1,Cy|Cy,0:0,Bob|Cy,,Ann", {}),
+        ("team,opponent,result|Bob,Ann,0-3|Bob,Cy,2-1|Cy,Bob,1-1", {}),
+        ("away,home,FT|Bob,Ann,0-3|Bob,Cy,2-1|Cy,Bob,1-1", {"left": "away", "right": "home"}),
+        ("black,white,result|Ann,Bob,0-1|Cy,Bob,1-0|Bob,Ann,1-0", {"left": "black", "right": "white"}),
         # Wins and losses
         ("team,opponent,result|Bob,Ann,L|Bob,Cy,W|Cy,Bob,D", {}),
         ("Team,Opp,W/L|Bob,Ann,L 0-2|Bob,Cy,W (OT)|Cy,Bob,T 1-1", {}),
@@ -106,7 +116,7 @@ def test_layouts(text, options):
         ("left,right,winner|x,y,x|y,z,w", {}, "row 1, 'w' does not say which"),
         ("a,b,winner|b,a,a|a,b,a", {}, "the items or the sides"),
         ("left,right,winner|x,,left|y,z,left", {}, "'right', row 0, '' names no item"),
-        ("away,home,result|x,y,1-0|y,z,0-1", {}, "'1-0' does not say which"),
+        ("away,home,result|x,y,1-0|y,z,0-1", {}, "could be that of 'away' or of 'home'"),
         ("left,right,winner,result|x,y,left,1", {}, "Choose with --winner"),
         ("left,right,winner|x,y,left", {}, "One comparison"),
         ("left,right,winner|x,x,left|x,y,", {}, "No row has a result"),
@@ -233,3 +243,15 @@ def test_input_past_a_limit_is_refused_before_its_pairs_are_made(make, options, 
         assert tracemalloc.get_traced_memory()[1] < 20e6
     finally:
         tracemalloc.stop()
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("home,away,score" + "|Bob,Ann,3-0|Ann,Bob,2-1" * 3, "may be the winner's"),
+        ("home,away,score|Bob,Ann,0-3|Bob,Cy,02-Jan|Cy,Ann,0-0", "'02-Jan' is no score"),
+    ],
+)
+def test_scores_in_one_cell_are_refused_if_in_doubt(text, cause):
+    with pytest.raises(genbits.InputError, match=cause):
+        ranked(text)

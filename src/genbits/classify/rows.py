@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from scipy import sparse
 from sklearn.utils import check_array
 
-from genbits.cells import Names, are_positions, with_text_names
+from genbits.cells import Names, are_positions, refuse_nested, with_text_names
 from genbits.errors import InputError
 from genbits.numerals import with_numbers
 from genbits.wording import counted, listed, quoted
@@ -129,10 +129,6 @@ def _plain(cells: pd.Series) -> Any:
         cells = pa.array(cells).to_pandas(date_as_object=False).rename(cells.name)
     if isinstance(cells.dtype, pd.CategoricalDtype):
         cells = cells.astype(object)
-    if cells.dtype == object and any(
-        issubclass(kind, list | np.ndarray | set | dict) for kind in set(map(type, cells))
-    ):
-        raise InputError(
-            f"Column {quoted(cells.name)} has lists or records in its cells. Spread them over columns, or drop it."
-        )
+    if cells.dtype == object:
+        refuse_nested(cells.to_frame())
     return cells.array

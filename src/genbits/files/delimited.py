@@ -78,12 +78,19 @@ def _separator(sample: str) -> str:
         return " "  # As numpy.savetxt writes numbers.
     if re.fullmatch(r'"[^"]*"( "[^"]*")+', first):
         return " "  # As R's write.table writes a header.
+    if separator not in first and len(rest) > 2 and _commas_align([first, *rest[:-1][:50]]):
+        return ","  # The rival only joins the items of a list in a cell.
     # A first line without the separator is a title, or else the header of one column of prose.
     if separator not in first and all(map(str.strip, rest[:5])):
         counts = Counter(len(cells) for cells in csv.reader(rest[:50], delimiter=separator))
         if len(rest) < 3 or counts[1] > len(rest[:50]) / 2 or 2 * max(counts.values()) < len(rest[:50]):
             return ","
     return separator
+
+
+def _commas_align(lines: list[str]) -> bool:
+    widths = {len(cells) for cells in csv.reader(lines)}
+    return len(widths) == 1 and widths.pop() > 1
 
 
 def _has_loose_quotes(text: str, separator: str) -> bool:

@@ -4,4 +4,4 @@ WORKBOOKS = {".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"}
 PARQUET = {".parquet", ".pq"}
 ARRAYS = {".npy", ".npz"}
 IMAGES = {".png", ".jpg", ".jpeg", ".jfif", ".bmp", ".gif", ".tif", ".tiff", ".webp", ".avif", ".pgm", ".ppm", ".pbm"}
-DATA = {".csv", ".tsv", *WORKBOOKS, *PARQUET, *ARRAYS, *IMAGES}
+DATA = {".csv", ".tsv", ".gz", *WORKBOOKS, *PARQUET, *ARRAYS, *IMAGES}

@@ -1,5 +1,7 @@
 """From a CSV, TSV, Excel or Parquet file to a header and its rows, with the cells as they were typed."""
 
+import gzip
+import zlib
 from pathlib import Path
 
 import pandas as pd
@@ -15,7 +17,7 @@ LIMIT = SizeLimit(rows=50_000_000, columns=1_000_000, cells=1_000_000_000)
 
 _NOT_TABLES = (
     dict.fromkeys(endings.IMAGES, "For images, give the folder that holds them.")
-    | dict.fromkeys((".gz", ".zip", ".bz2", ".xz"), "Unpack it first.")
+    | dict.fromkeys((".tar", ".tgz", ".zip", ".bz2", ".xz"), "Unpack it first.")
     | dict.fromkeys((".pkl", ".pickle", ".pt", ".joblib"), "A pickle could run code, so save it as Parquet or CSV.")
     | {".npy": "Save arrays as numpy.savez(file, x=..., y=...).", ".npz": "Give a CSV, Excel or Parquet file."}
 )
@@ -29,7 +31,7 @@ def read_grid(
         raise InputError("This is a folder, not a table." if path.is_dir() else "No such file. Check the path.")
     if path.stat().st_size > MOST_BYTES:
         raise InputError(f"The file is past the limit of {MOST_BYTES // 10**9} GB. Use a random part of its rows.")
-    if (ending := path.suffix.lower()) in _NOT_TABLES:
+    if (ending := Path(path.name.lower().removesuffix(".gz")).suffix) in _NOT_TABLES:
         raise InputError(f"This is not a table. {_NOT_TABLES[ending]}")
     # Many programs export text under the ending .xls, so the first bytes count for more than the name.
     with path.open("rb") as file:
@@ -43,8 +45,23 @@ def read_grid(
     else:
         from genbits.files.delimited import text_lines
 
-        separator, lines = text_lines(path.read_bytes(), encoding, limit, notes)
+        read = _unpacked if start.startswith(b"\x1f\x8b") else Path.read_bytes
+        separator, lines = text_lines(read(path), encoding, limit, notes)
     return table_in(lines, notes), separator
+
+
+def _unpacked(path: Path) -> bytes:
+    try:
+        with gzip.open(path) as file:
+            # Seeking counts the bytes without keeping them.
+            if file.seek(MOST_BYTES + 1) > MOST_BYTES:
+                raise InputError(
+                    f"Unpacked, the file is past the limit of {MOST_BYTES // 10**9} GB. Use a random part of its rows."
+                )
+            file.seek(0)
+            return file.read()
+    except (gzip.BadGzipFile, EOFError, zlib.error):
+        raise InputError("This gzip file is damaged or cut short. Fetch or pack it again.") from None
 
 
 def _parquet(path: Path, limit: SizeLimit) -> pd.DataFrame:

@@ -172,7 +172,8 @@ def _from_lists(sheet: Sheet) -> _Marks:
     frame = sheet.frame.reset_index(drop=True)
     if written := columns.written_orders(sheet):
         sheet.take(written, "ballot")
-        levels = frame[written].astype(object).fillna("").map(str).str.split(">").explode()
+        orders = frame[written].astype(object).fillna("").map(str)
+        levels = orders.str.split(">" if orders.str.contains(">").any() else ";").explode()
         cells = levels.set_axis([levels.index, levels.groupby(level=0).cumcount()]).str.split("=").explode()
     else:
         listing = columns.place_columns(sheet) or [n for n in sheet.free if not names_rows(n) and not is_trait(n)]

@@ -58,14 +58,20 @@ def place_columns(sheet: Sheet) -> list[str]:
 
 
 def written_orders(sheet: Sheet) -> str | None:
-    """A column of cells such as 'A > B = C'."""
+    """A column of cells such as 'A > B = C', or of the same items in various orders, such as 'A;B;C;'."""
     for name in sheet.free:
         cells = sheet.frame[name].head(200)
         if cells.dtype.kind in "biuf" or pd.api.types.infer_dtype(cells := cells.dropna()) != "string":
             continue
-        if cells.str.fullmatch(r"[^<>]+(>[^<>]+)+").mean() > 0.3:
+        if cells.str.fullmatch(r"[^<>]+(>[^<>]+)+").mean() > 0.3 or _are_reordered(cells):
             return name
     return None
+
+
+def _are_reordered(cells: pd.Series) -> bool:
+    """A question with tick boxes gives such lists too, but of different items."""
+    lists = {tuple(filter(None, map(str.strip, cell.split(";")))) for cell in cells} - {()}
+    return len(lists) > 1 and len({frozenset(items) for items in lists}) == 1 and min(map(len, lists)) > 1
 
 
 def series(names: list[str]) -> tuple[set[str], list[str]]:

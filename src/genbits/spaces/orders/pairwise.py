@@ -1,6 +1,7 @@
 """Reads a table with a row for each comparison."""
 
 import re
+from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
@@ -11,6 +12,7 @@ from genbits.cells import is_number, name_key
 from genbits.errors import InputError
 from genbits.spaces.orders.comparisons import Comparisons
 from genbits.spaces.orders.direction import best_end
+from genbits.spaces.orders.scorelines import scoreline_column, scoreline_leads
 from genbits.spaces.orders.sheet import Sheet, refuse_first
 from genbits.spaces.orders.verdicts import read_verdicts
 from genbits.spaces.orders.vocabulary import words
@@ -36,6 +38,7 @@ SIDES = (
 OUTCOMES = ("winner", "result", "outcome", "verdict", "preference", "ftr", "wl", "w/l", "wld", "w/l/d", "w/d/l")
 _DECIDED = ("winner", "chosen")
 _SCORE_WORDS = {"score", "scores", "goals", "points", "pts", "runs", "winner", "wins"}
+_SCORELINE_WORDS = _SCORE_WORDS | {"final", "ft", "scoreline"}
 _NEUTRAL = ("neutral", "neutralground", "neutralsite", "neutralvenue", "isneutral")
 
 
@@ -88,6 +91,12 @@ def _outcomes(sheet: Sheet, sides: tuple[str, str], names: list[str], ours: Posi
     if layout.winner and layout.scores:
         raise InputError("Give either --winner or --scores, not both.")
     winner = None if layout.scores else layout.winner or sheet.usual(OUTCOMES, "winner")
+    # In chess 1-0 is a verdict for White, whichever side that is.
+    if not (decided or layout.scores or (winner and {"white", "black"} & {*words(" ".join(sides))})):
+        named = [name for name in sheet.free if {*words(name)} <= _SCORELINE_WORDS]
+        wanted = [sheet.find(winner, "winner")] if winner else [] if _score_columns(sheet, *sides) else named
+        if column := scoreline_column(sheet, wanted):
+            return _by_lead(sheet, scoreline_leads(sheet, column, sides), [column])
     if layout.scores or not (winner or decided):
         return _by_scores(sheet, sides)
     if layout.best:
@@ -106,12 +115,16 @@ def _outcomes(sheet: Sheet, sides: tuple[str, str], names: list[str], ours: Posi
 def _by_scores(sheet: Sheet, sides: tuple[str, str]) -> Floats:
     if (columns := sheet.layout.scores or _score_columns(sheet, *sides)) is None:
         raise InputError(
-            "Say who won: --winner names a column of verdicts, and --scores LEFT,RIGHT two columns of scores. "
-            f"The other columns are {listed(sheet.free, 25) or 'none'}."
+            "Say who won: --winner names a column of verdicts or of scores such as 2-1, and --scores LEFT,RIGHT two "
+            f"columns of scores. The other columns are {listed(sheet.free, 25) or 'none'}."
         )
     if _score_columns(sheet, *sides[::-1]) == tuple(columns):
         raise InputError(f"--scores takes the score of {quoted(sides[0])} first. Swap its two columns.")
     lead = sheet.numbers(columns[0], "left score", "scores") - sheet.numbers(columns[1], "right score", "scores")
+    return _by_lead(sheet, lead, columns)
+
+
+def _by_lead(sheet: Sheet, lead: Floats, columns: Sequence[str]) -> Floats:
     if (sheet.layout.best or best_end(columns)) == "low":
         lead, sheet.direction = -lead, "the lower score wins"
     return (1 + np.sign(lead)) / 2

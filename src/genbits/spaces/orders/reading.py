@@ -11,7 +11,7 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from genbits.agreement.halves import Positions
-from genbits.cells import is_empty, with_text_names
+from genbits.cells import is_empty, is_nested, with_text_names
 from genbits.errors import InputError
 from genbits.groups import group_codes
 from genbits.spaces.orders.ballots import read_ballots
@@ -54,7 +54,10 @@ class Reading:
 
 
 def read(tables: Sequence[Any], layout: Layout, groups: str | ArrayLike | None) -> Reading:
-    sheets = [Sheet(_frame(table), layout) for table in tables]
+    sheets = [
+        Sheet(frame, layout, {str(name): "not used" for name, cells in frame.items() if is_nested(cells)})
+        for frame in map(_frame, tables)
+    ]
     if groups is not None and not isinstance(groups, str):
         groups = _add_groups(sheets, groups)
     kinds, columns = [], []

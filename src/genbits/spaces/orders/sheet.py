@@ -1,5 +1,6 @@
 """A table being read: the options that say what is where, and the roles and notes that reading it leaves."""
 
+import re
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 
@@ -28,6 +29,8 @@ from genbits.wording import counted, listed, quoted
 
 MOST_COMPARISONS = 10_000_000
 _YES, _NO = ("true", "yes", "y", "t", "1"), ("false", "no", "n", "f", "0")
+_SPREAD = re.compile(r"(?<=[\d%])\s*(±|\+/-)\s*[\d.,]+%?\s*$")
+_STOPWATCH = re.compile(r"\s*(?:(\d{1,4}):)?(\d{1,4}):([0-5]\d(?:[.,]\d+)?)\s*", re.ASCII)
 _DATES = ("date", "datetime", "timestamp", "tstamp", "matchdate", "gamedate", "createdat")
 
 
@@ -95,8 +98,7 @@ class Sheet:
         """NaN where a cell is no number."""
         if name not in self._parsed:
             cells = self.frame[name]
-            typed = cells if cells.dtype.kind in "biuf" else with_numbers(cells.to_frame())[0].iloc[:, 0]
-            self._parsed[name] = to_numbers(typed)
+            self._parsed[name] = to_numbers(cells) if cells.dtype.kind in "biufm" else _written_scores(cells)
         return self._parsed[name]
 
     def numbers(self, name: str, role: str, option: str = "") -> Floats:
@@ -168,6 +170,19 @@ def refuse_first(cells: pd.Series, bad: np.ndarray, complaint: str) -> None:
         row = int(bad.argmax())
         cell = "" if pd.isna(cells.iloc[row]) else str(cells.iloc[row]).removesuffix(".0")
         raise InputError(f"In column {quoted(cells.name)}, row {cells.index[row]}, {quoted(cell)} {complaint}.")
+
+
+def _written_scores(cells: pd.Series) -> Floats:
+    """Also of '91.2 ± 0.3', and of times as a stopwatch shows them, where 58:30 is less than 1:02:03."""
+    bare = convert(cells, lambda cell: _SPREAD.sub("", cell) if isinstance(cell, str) else cell, None, object)
+    typed = with_numbers(pd.Series(bare, cells.index, object, cells.name).to_frame())[0].iloc[:, 0]
+    seconds = convert(typed, _seconds, np.nan, float)
+    return np.where(np.isnan(seconds), to_numbers(typed), seconds)
+
+
+def _seconds(cell: object) -> float:
+    time = _STOPWATCH.fullmatch(str(cell))
+    return 3600 * int(time[1] or 0) + 60 * int(time[2]) + float(time[3].replace(",", ".")) if time else np.nan
 
 
 def _days(cells: pd.Series, order: DateOrder | None) -> Floats:

@@ -8,7 +8,7 @@ import pandas as pd
 
 from genbits.agreement.halves import autocorrelations
 from genbits.agreement.roles import ABOUT_ROWS, CLOCKS, column_role, words
-from genbits.cells import to_numbers
+from genbits.cells import refuse_nested, to_numbers
 from genbits.errors import InputError
 from genbits.spaces.trees.instance import Floats
 from genbits.spaces.trees.unions import Ints
@@ -31,6 +31,7 @@ class Observations:
     @classmethod
     def of(cls, frame: pd.DataFrame, groups: Ints | None, every_column: bool) -> Self:
         """Columns that describe the rows, such as `time`, are no vertices unless `every_column` is meant."""
+        refuse_nested(frame)
         roles = {name: column_role(name, cells, every_column, "vertex") for name, cells in frame.items()}
         notes = [
             f"Not vertices ({reason}): {listed(left)}.{remedy}"
