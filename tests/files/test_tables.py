@@ -1,4 +1,5 @@
 import csv
+import gzip
 import zipfile
 
 import numpy as np
@@ -7,7 +8,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+import genbits
 from genbits import InputError, TableOptions, read_dataset, read_table
+from genbits.files import grid
 from genbits.numerals import with_numbers
 
 CLEAN = pd.DataFrame(
@@ -67,6 +70,25 @@ def assert_clean(path, options=None):
 @pytest.mark.parametrize("form", SAVED_FORMS)
 def test_saved_forms_read_as_the_clean_table(tmp_path, form):
     assert_clean(write(tmp_path, SAVED_FORMS[form]))
+
+
+def test_gzip_is_read_if_whole_and_within_the_limit(tmp_path, monkeypatch):
+    packed = gzip.compress(SAVED_FORMS["semicolons and decimal commas"])
+    assert_clean(write(tmp_path, packed, "table.csv.gz"))
+    with pytest.raises(InputError, match="cut short"):
+        read_table(write(tmp_path, packed[:-20], "cut.csv.gz"))
+    with pytest.raises(InputError, match="pickle"):
+        read_table(write(tmp_path, packed, "table.pkl.gz"))
+    monkeypatch.setattr(grid, "MOST_BYTES", len(packed))
+    with pytest.raises(InputError, match="Unpacked, the file is past the limit"):
+        read_table(tmp_path / "table.csv.gz")
+
+
+@pytest.mark.parametrize("joiner", [";", "|"])
+def test_lists_in_cells_do_not_set_the_separator(tmp_path, joiner):
+    lists = [joiner.join(np.roll(["red", "green", "blue", "grey"], shift)) + joiner for shift in range(30)]
+    table = read_table(write(tmp_path, "when,colours\n" + "".join(f"2024/03/01 10:00,{cell}\n" for cell in lists)))
+    assert table.data["colours"].tolist() == lists
 
 
 def test_excel_and_parquet(tmp_path):
@@ -291,3 +313,12 @@ def test_short_labels_that_differ_in_case_need_a_choice(tmp_path):
     with pytest.raises(InputError, match="--label-case"):
         read_dataset(path)
     assert [read_dataset(path, label_case=case).y.nunique() for case in ("keep", "ignore")] == [3, 1]
+
+
+def test_lists_in_cells_are_named_or_left_out():
+    rows = pd.DataFrame(np.random.default_rng(0).normal(size=(30, 3))).assign(chat=[[{"said": "hi"}]] * 30)
+    for analyse in (genbits.cluster, genbits.spanning_tree, lambda x: genbits.select_features(x, np.arange(30) % 2)):
+        with pytest.raises(InputError, match="'chat' has lists or records"):
+            analyse(rows)
+    games = rows[["chat"]].assign(model_a="Ann", model_b="Bob", winner=["model_a", "model_a", "model_b"] * 10)
+    assert genbits.rank(games, capacity=False).roles["chat"] == "not used"

@@ -15,6 +15,7 @@ from sklearn.utils.estimator_checks import check_estimator
 
 import genbits
 from genbits import CapacityClustering, InputError
+from genbits.agreement.objects import Objects
 
 
 @pytest.fixture
@@ -225,3 +226,19 @@ def test_the_estimator(rng):
     model = CapacityClustering(max_clusters=3).fit(points)
     assert (model.n_clusters_, adjusted_rand_score(labels, model.labels_)) == (3, 1)
     assert model.capacity_ == pytest.approx(np.log2(3), abs=0.1)
+
+
+def test_units_are_measures_and_account_numbers_are_names(rng):
+    size = rng.normal(40, 3, 60).round(1)
+    frame = pd.DataFrame(
+        {
+            "joined": [f"2024-01-{day % 28 + 1:02} 0{day // 28}:00" for day in [0, *range(59)]],
+            "Account No": rng.choice([100_000, 700_000], 60) + rng.permutation(900)[:60],
+            "size": [f"{value} mm" for value in size],
+        }
+    )
+    table = Objects.of(frame, "feature")
+    assert (table.features, table.roles["Account No"]) == (["size"], "id")
+    np.testing.assert_array_equal(table.values[:, 0], size)
+    probes = Objects.of(pd.DataFrame({"probe": [f"{1000 + 7 * n}_at" for n in range(60)], "size": size}), "feature")
+    assert probes.roles == {"probe": "id", "size": "feature"}

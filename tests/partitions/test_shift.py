@@ -133,3 +133,20 @@ def test_copies_of_a_subject_do_not_narrow_the_error():
 def test_refusals(second, words):
     with pytest.raises(InputError, match=words):
         genbits.shift(np.eye(3), second)
+
+
+@pytest.mark.parametrize("classes", [1, 3])
+def test_flags_and_settings_beside_logits_are_no_classes(classes):
+    plain = [pd.DataFrame(own).add_prefix("kind ") for own in logits(0, classes=classes)]
+    result = genbits.shift(*(own.assign(correct=np.arange(200) % 2, severity=5) for own in plain))
+    assert result.capacity_bits_per_object == genbits.shift(*plain).capacity_bits_per_object
+    assert len(genbits.shift(*(own.assign(reference=0) for own in plain)).classes) == classes + 1
+
+
+@pytest.mark.parametrize("classes", [2, 5])
+def test_a_label_and_its_confidence_are_not_one_class(classes):
+    shares = softmax(logits(0, classes=classes), 2)
+    with pytest.raises(InputError, match="confidence in each row's own 'label'"):
+        genbits.shift(*(pd.DataFrame({"label": own.argmax(1), "score": own.max(1)}) for own in shares))
+    binary = genbits.shift(*(pd.DataFrame({"label": own.argmax(1) == 0, "score": own[:, 0]}) for own in shares))
+    assert binary.capacity_bits_per_object == genbits.shift(*shares[:, :, 0]).capacity_bits_per_object

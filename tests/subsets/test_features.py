@@ -135,3 +135,15 @@ def test_bad_input(change, complaint):
     x, y = study(np.random.default_rng(0))
     with pytest.raises(InputError, match=complaint):
         select_features(**{"x": x, "y": y} | change)
+
+
+def test_categories_are_features():
+    rng = np.random.default_rng(0)
+    x = pd.DataFrame(rng.normal(size=(200, 8))).assign(
+        plan=rng.choice(["basic", "plus", "pro"], 200),
+        autopay=rng.choice(["Yes", "yes ", "No", ""], 200, p=[0.3, 0.2, 0.45, 0.05]),
+        remark=[f"call {row}" for row in range(200)],
+    )
+    result = select_features(x, (x["plan"] == "pro") | (x["autopay"] == "No"), top=2, deals=3)
+    assert sorted(name.casefold() for name in result.selected["name"]) == ["autopay = yes", "plan = pro"]
+    assert len(result.features) == 12

@@ -10,14 +10,16 @@ from numpy.typing import NDArray
 
 from genbits.agreement.halves import Positions
 from genbits.agreement.roles import ABOUT_ROWS, CLOCKS, DESIGN, column_role, words
-from genbits.cells import as_text, code_key, is_empty, to_numbers, with_text_names
+from genbits.cells import as_text, code_key, is_empty, looks_like_date, refuse_nested, to_numbers, with_text_names
 from genbits.errors import InputError
-from genbits.numerals import with_numbers
+from genbits.numerals import measures, shared_unit, with_numbers
 from genbits.wording import counted, listed, quoted
 
 _LABELS = {"label", "labels", "class", "target", "cluster", "group", "truth", "category", "type", "species"}
 _LABELS |= {"pred", "predicted", "prediction", "true"}
 _IDS = {"id", "index", "no", "number", "name", "gene", "object", "item", "node", "probe", "unnamed"}
+_NUMBERED = DESIGN | {"account", "acct", "customer", "client", "member", "employee", "student", "order", "invoice"}
+_NUMBERED |= {"serial", "policy", "ticket", "record", "case", "card", "reference", "ref", "roll"}
 ID_COLUMNS = _IDS | {f"{name}id" for name in _IDS | DESIGN}
 """A file's columns of these names are best read as text, so that 007 stays 007."""
 ONLY_LABELS = (
@@ -55,7 +57,7 @@ class Objects:
 
     @classmethod
     def _of_frame(cls, typed: pd.DataFrame, role: str, every_column: bool, logits: bool) -> Self:
-        frame = typed if all(dtype.kind in "biuf" for dtype in typed.dtypes) else with_numbers(typed)[0]
+        frame = typed if all(dtype.kind in "biuf" for dtype in typed.dtypes) else _measured(typed)
         top = frame.iloc[:50].select_dtypes("floating")
         fractions = set(top.columns[(np.nan_to_num(top.to_numpy(float, na_value=np.nan), neginf=0.5) % 1 > 0).any(0)])
         roles = {
@@ -67,10 +69,7 @@ class Objects:
         index = frame.index.to_flat_index()
         named = index.name != "row" and not index.equals(pd.RangeIndex(len(frame)))
         others = [name for name in roles if roles[name] != role]
-        # Text makes better names than a row counter, which two files have whatever their order.
-        ids = sorted(
-            (name for name in others if _could_name(frame[name])), key=lambda name: frame[name].dtype.kind != "O"
-        )
+        ids = sorted((name for name in others if _could_name(frame[name])), key=lambda name: _unfitness(frame[name]))
         if ids and (not named or (index.dtype.kind in "iu" and index.name is None)):
             index, named, roles[ids[0]] = typed[ids[0]], True, "id"
         left = [name for name in others if ABOUT_ROWS in roles[name]]
@@ -153,6 +152,18 @@ def _array(data: Any) -> NDArray[np.floating]:
     return array[:, None] if array.ndim == 1 else array
 
 
+def _measured(typed: pd.DataFrame) -> pd.DataFrame:
+    """Text as numbers, also before a unit. Whole numbers that all differ, as in 1007_at, are names."""
+    refuse_nested(typed)
+    frame = with_numbers(typed)[0]
+    for name, cells in frame.select_dtypes(exclude=["number", "bool"]).items():
+        if unit := shared_unit(cells):
+            values = measures(cells, unit)
+            if (values % 1 > 0).any() or not _could_name(cells) or cells.astype(str).str.endswith(f" {unit}").any():
+                frame[name] = values
+    return frame
+
+
 def _role(name: str, cells: pd.Series, role: str, every_column: bool, is_first: bool) -> str:
     numbers, parts = to_numbers(cells), set(words(name))
     if np.isnan(numbers).all():
@@ -161,7 +172,8 @@ def _role(name: str, cells: pd.Series, role: str, every_column: bool, is_first: 
         consecutive = len(numbers) >= 8 and np.ptp(numbers) == len(numbers) - 1
         is_id = is_first and cells.is_unique and (consecutive or parts <= _IDS or name == "column 1")
         is_label = parts & (_LABELS | DESIGN) and parts <= _LABELS | DESIGN | _IDS | {"y"} and not parts & CLOCKS
-        if is_id or is_label:
+        is_numbered = len(parts) == 2 and parts & _NUMBERED and words(name)[-1] in ("no", "nr", "num", "number")
+        if is_id or is_label or is_numbered:
             return f"not used ({ABOUT_ROWS})"
     found = column_role(name, cells, every_column, role)
     return role if "constant" in found else found
@@ -170,3 +182,8 @@ def _role(name: str, cells: pd.Series, role: str, every_column: bool, is_first: 
 def _could_name(cells: pd.Series) -> bool:
     fractions = cells.dtype.kind == "f" and (cells % 1 > 0).any()
     return not fractions and cells[~is_empty(cells)].nunique() > 0.8 * len(cells)
+
+
+def _unfitness(names: pd.Series) -> tuple[bool, bool]:
+    """Dates that recur make poor names. So does a row counter, which two files have whatever their order."""
+    return not names.is_unique and looks_like_date(names.iloc[0]), names.dtype.kind != "O"

@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from numpy.typing import NDArray
 
 from genbits.agreement.objects import ONLY_LABELS, Objects, places, require_size
@@ -18,6 +19,8 @@ Floats = NDArray[np.floating]
 MOST_ROWS, MOST_CELLS = 20_000_000, 500_000_000
 _TOTALS = (1, 100)
 _SUMMARIES = {"confidence", "entropy", "margin", "uncertainty", "loss"}
+_PREDICTIONS = {"label", "class", "pred", "predicted", "prediction"}
+_FEWEST_TO_TELL = 20
 
 
 def read_output(data: Any, every_column: bool) -> Objects:
@@ -25,14 +28,15 @@ def read_output(data: Any, every_column: bool) -> Objects:
     table = Objects.of(data, "class", every_column, logits=True)
     if np.isnan(table.values.max()):
         raise InputError(f"{table.first_of(np.isnan(table.values))} is empty. Fill it in, or remove that row.")
-    while not every_column and (column := _summary_column(table)) is not None:
+    while not every_column and (found := _no_class(table)):
+        column, reason = found
         name = table.features[column]
-        note = f"Left out column {quoted(name)}, which sums up the others and is no class. --columns lists the classes."
+        note = f"Left out column {quoted(name)}, which {reason} and is no class. --columns lists the classes."
         table = replace(
             table,
             features=table.features[:column] + table.features[column + 1 :],
             values=np.delete(table.values, column, 1),
-            roles=table.roles and table.roles | {name: "not used (sums up the classes)"},
+            roles=table.roles and table.roles | {name: f"not used ({reason})"},
             notes=(*table.notes, note),
         )
     if len(table.features) > 1:
@@ -40,13 +44,39 @@ def read_output(data: Any, every_column: bool) -> Objects:
     score = table.values[:, 0]
     if (score == score.round()).all() and len(np.unique(score)) > 2:
         raise InputError(ONLY_LABELS)
+    if not every_column and isinstance(data, pd.DataFrame):
+        _refuse_confidence(data, table.features[0], score)
     rest = 1 - score if score.min() >= 0 and score.max() <= 1 else np.zeros_like(score)
     return replace(table, features=["negative", "positive"], values=np.column_stack([rest, score]))
 
 
-def _summary_column(table: Objects) -> int | None:
+def _refuse_confidence(frame: pd.DataFrame, name: str, score: Floats) -> None:
+    """The likeliest of K classes never has less than 1 / K."""
+    for other, cells in frame.items():
+        labels = cells.nunique() if str(other) != name and _PREDICTIONS & {*words(str(other))} else 0
+        if 1 < labels < len(frame) and score.min() >= 1 / labels and score.max() <= 1:
+            raise InputError(
+                f"Column {quoted(name)} looks like the confidence in each row's own {quoted(other)}, and not like "
+                "one class's probability. Give a column for each class. If it is the positive class's probability, "
+                "name it with --columns."
+            )
+
+
+def _no_class(table: Objects) -> tuple[int, str] | None:
+    values = table.values
+    sample = values[:: len(values) // 500 + 1]
+    if (column := _summary_column(sample, table.features)) is not None:
+        return column, "sums up the classes"
+    if not table.roles or len(values) < _FEWEST_TO_TELL or _are_shares(sample):
+        return None
+    # Such as `correct` or `severity`. A reference class has a logit of 0, and a masked one a negative logit.
+    whole = (sample == sample.round()).all(0)
+    counts = whole & (values.min(0) >= 0) & (values.max(0) > 0)
+    return (int(counts.argmax()), "holds only whole numbers") if counts.any() and not whole.all() else None
+
+
+def _summary_column(values: Floats, names: list[str]) -> int | None:
     """One such as `confidence` or `entropy`. A class that always wins is the row's largest too, but no copy."""
-    values = table.values[:: len(table.values) // 500 + 1]
     if values.shape[1] < 3 or len(values) < 5 or not np.isfinite(values).all() or _are_shares(values):
         return None
     tops = np.isclose(values, values.max(1, keepdims=True), rtol=2e-3, atol=0)
@@ -59,7 +89,7 @@ def _summary_column(table: Objects) -> int | None:
             return int(fits[-1])
     # A class may be called "loss" too, but then its logits are negative now and then.
     never_negative = np.flatnonzero(values.min(0) >= 0).tolist()
-    return next((column for column in never_negative if _SUMMARIES & set(words(table.features[column]))), None)
+    return next((column for column in never_negative if _SUMMARIES & set(words(names[column]))), None)
 
 
 def _are_shares(values: Floats) -> bool:

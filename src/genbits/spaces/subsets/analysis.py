@@ -16,6 +16,7 @@ from genbits.cells import is_empty, to_numbers
 from genbits.errors import InputError, require_count, require_jobs, require_seed
 from genbits.groups import as_column, group_codes, unit_of
 from genbits.progress import Progress, silent
+from genbits.spaces.subsets.flags import with_flags
 from genbits.spaces.subsets.result import FeatureResult
 from genbits.spaces.subsets.selectors import ranked, resolved
 from genbits.spaces.subsets.space import SubsetSpace
@@ -60,11 +61,12 @@ def select_features(
     require_seed(seed)
     require_jobs(jobs)
     _require_size(getattr(x, "shape", ()), deals)
+    notes: list[str] = []
     if isinstance(x, pd.DataFrame):
         own = [name for column in (y, groups) if (name := getattr(column, "name", None)) in x.columns]
-        x = x.drop(columns=[name for name in own if isinstance(name, str)])
+        x, notes = with_flags(x.drop(columns=[name for name in own if isinstance(name, str)]))
     table = Objects.of(x.toarray() if hasattr(x, "toarray") else x, "feature", every_column)
-    values, notes, (rows, count) = np.asarray(table.values, float), list(table.notes), table.values.shape
+    values, notes, (rows, count) = np.asarray(table.values, float), [*notes, *table.notes], table.values.shape
     if count < 2:
         raise InputError("One feature leaves nothing to select. Give more, or pass --transpose if they are the rows.")
     target, numeric = _target(y, rows, numeric)
