@@ -80,7 +80,7 @@ class SweepResult:
         if self.runs["seed"].nunique() == 1:
             lines.append("With one seed, no difference can be told from noise.")
         elif self.chosen and (rivals := [prior for prior, _ in self.rivals]):
-            lines.append(f"Its lead over {listed(rivals)} is within the noise between seeds.")
+            lines.append(f"Within the noise between seeds, these did as well: {listed(rivals)}.")
         if len(self.runs) > 1:
             lines.append(
                 "Whatever is picked by a score looks better on those rows than it is. For a guarantee from a fit on "
