@@ -125,3 +125,19 @@ def test_progress_is_reported_and_nothing_is_printed(capfd):
 def test_bad_options_are_refused(options):
     with pytest.raises(InputError):
         quick(**options).fit(*load_iris(return_X_y=True))
+
+
+@pytest.mark.parametrize(
+    ("options", "expected"),
+    [
+        ({}, ("vib", 0.025)),
+        ({"beta": 0.1}, ("cdvib-lossy", 0.1)),
+        ({"published": True}, ("cdvib-lossy", 0.01)),
+        ({"encoder": "mlp", "regularisation": "light"}, ("cdvib-lossy", 0.01)),
+        ({"prior": "vib"}, ("vib", 0.005)),
+    ],
+)
+def test_the_default_prior_follows_the_encoder_unless_its_options_are_set(options, expected):
+    images = np.random.default_rng(0).integers(256, size=(40, 8, 8, 3), dtype=np.uint8)
+    result = BottleneckClassifier(epochs=1, **options).fit(images, np.arange(40) % 2).result_
+    assert (result.prior, result.chosen.beta) == expected

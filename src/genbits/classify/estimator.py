@@ -33,7 +33,8 @@ class BottleneckClassifier(ClassifierMixin, BaseEstimator):
     X may be a DataFrame (numbers, categories, dates, text, missing cells), an array, or images.
 
     Args:
-        prior: "none", "vib", "ceb", "cdvib", "cdvib-lossy" or "mixture".
+        prior: "none", "vib", "ceb", "cdvib", "cdvib-lossy" or "mixture". "auto" is cdvib-lossy, but for
+            cnn4 it is vib at beta 0.025, unless you set beta, centres, schedule or published.
         beta: The weight of the latent's rate in the loss. None takes the prior's usual one. "auto" trains
             four, keeps the best on the hold-out rows, and pays 2 bits for the choice.
         encoder: "mlp", "cnn4", "auto" (cnn4 for images), an `nn.Module`, of which a copy is trained, or a frozen
@@ -66,7 +67,7 @@ class BottleneckClassifier(ClassifierMixin, BaseEstimator):
     def __init__(
         self,
         *,
-        prior: str = "cdvib-lossy",
+        prior: str = "auto",
         beta: float | Literal["auto"] | None = None,
         encoder: str | Encoder = "auto",
         latent: int | None = None,

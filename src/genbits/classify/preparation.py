@@ -53,6 +53,7 @@ class Preparation:
         self.learned = np.unique(self.true[self.split.train])
 
         self.inputs = self._fit_inputs(take(rows, self.split.train))
+        self.settings = settings.with_a_prior(self._encoder_kind)
         if settings.augment and not isinstance(self.inputs, ImageInputs):
             raise InputError("Only images for the encoders cnn4 and mlp can be flipped and shifted. Leave out augment.")
         if isinstance(self.inputs, TableInputs):
@@ -81,10 +82,7 @@ class Preparation:
         return f"mlp on {self.release}" if self.release else blueprint.encoder
 
     def trainer(self) -> Trainer:
-        settings, inputs = self.settings, self.inputs
-        kind: Literal["mlp", "cnn4", "own"] = "own"
-        if isinstance(settings.encoder, str):
-            kind = "cnn4" if isinstance(inputs, ImageInputs) and settings.encoder != "mlp" else "mlp"
+        settings, inputs, kind = self.settings, self.inputs, self._encoder_kind
         blueprint = Blueprint(
             kind,
             inputs.shape,
@@ -125,6 +123,12 @@ class Preparation:
         else:
             recipe = recipes.for_own_encoder(rows)
         return strength, recipe.overridden(**settings.overrides)
+
+    @property
+    def _encoder_kind(self) -> Literal["mlp", "cnn4", "own"]:
+        if not isinstance(self.settings.encoder, str):
+            return "own"
+        return "cnn4" if isinstance(self.inputs, ImageInputs) and self.settings.encoder != "mlp" else "mlp"
 
     def _split(self, rng: np.random.Generator) -> Split:
         return random_split(self.groups, self.settings.holdout, rng)

@@ -9,6 +9,8 @@ from numpy.typing import NDArray
 from genbits.nn.training import Schedule
 
 DEFAULT_BETA = {"none": 0.0, "vib": 0.005, "ceb": 0.01, "cdvib": 0.005, "cdvib-lossy": 0.01, "mixture": 0.05}
+DEFAULT_PRIOR = "cdvib-lossy"
+BEST_FOR_CNN4 = ("vib", 0.025)
 AUTO_BETA_FACTORS = (0.1, 1.0, 5.0, 25.0)
 
 FEWEST_ROWS_TO_COMPARE = 100

@@ -1,6 +1,6 @@
 """The estimator's options, checked."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Literal
 
 from genbits.cells import DateOrder
@@ -50,7 +50,7 @@ class Settings:
     seed: Any
 
     def __post_init__(self) -> None:
-        require_choice("prior", self.prior, recipes.DEFAULT_BETA)
+        require_choice("prior", self.prior, ("auto", *recipes.DEFAULT_BETA))
         require_choice("schedule", self.schedule, SCHEDULES)
         require_choice("regularisation", self.regularisation, ("auto", *recipes.REGULARISATIONS))
         if not isinstance(self.encoder, Encoder):
@@ -76,6 +76,20 @@ class Settings:
         hardware.choose_device(self.device)
         if self.prior == "none" and self.beta not in (None, "auto", 0):
             raise InputError("With the prior none, beta has nothing to weigh. Leave it out, or choose a prior.")
+
+    def with_a_prior(self, encoder: str) -> "Settings":
+        """Resolve "auto". A beta suits one prior only, so whoever sets the prior's options gets the same one always."""
+        if self.prior != "auto":
+            return self
+        if encoder == "cnn4" and (self.beta, self.centres, self.schedule, self.published) == (
+            None,
+            5,
+            "one-cycle",
+            False,
+        ):
+            prior, beta = recipes.BEST_FOR_CNN4
+            return replace(self, prior=prior, beta=beta)
+        return replace(self, prior=recipes.DEFAULT_PRIOR)
 
     @property
     def betas(self) -> tuple[float, ...]:

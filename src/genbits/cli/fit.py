@@ -34,7 +34,7 @@ def fit(
     holdout: Annotated[float | None, Option(metavar="SHARE", help="The share set aside; usually 0.2.")] = None,
     tries: options.Tries = 1,
     trust_repeats: options.TrustRepeats = False,
-    prior: Annotated[str, Option(metavar="NAME", help=f"{training.PRIORS}.")] = "cdvib-lossy",
+    prior: Annotated[str, Option(metavar="NAME", help=f"auto, {training.PRIORS}.")] = "auto",
     beta: Annotated[str | None, Option(metavar="X|auto", help="The price of the latent's rate.")] = None,
     encoder: training.Encoder = "auto",
     latent: training.Latent = None,

@@ -64,6 +64,7 @@ def plan_sweep(preset: str | None = None, **given: Any) -> Plan:
 
 
 def _betas(settings: Settings, prior: str, betas: Betas | None) -> list[float]:
+    require_choice("prior", prior, DEFAULT_BETA)
     usual = replace(settings, prior=prior, beta="auto").betas
     asked = betas.get(prior) if isinstance(betas, Mapping) else betas
     if asked is None or prior == "none":
