@@ -81,12 +81,8 @@ class Settings:
         """Resolve "auto". A beta suits one prior only, so whoever sets the prior's options gets the same one always."""
         if self.prior != "auto":
             return self
-        if encoder == "cnn4" and (self.beta, self.centres, self.schedule, self.published) == (
-            None,
-            5,
-            "one-cycle",
-            False,
-        ):
+        untouched = self.beta is None and self.centres == 5 and self.schedule == "one-cycle" and not self.published
+        if encoder == "cnn4" and untouched:
             prior, beta = recipes.BEST_FOR_CNN4
             return replace(self, prior=prior, beta=beta)
         return replace(self, prior=recipes.DEFAULT_PRIOR)

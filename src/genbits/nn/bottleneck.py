@@ -83,7 +83,7 @@ class Bottleneck(nn.Module):
 
     @torch.no_grad()
     def start_noisy(self) -> None:
-        """Start the deviations near 1, not 0.007. From there, vib, ceb and cdvib can crush a deep encoder's signal."""
+        """Start the deviations near 1. From the usual 0.007, vib, ceb and cdvib can crush a deep encoder's signal."""
         self.linear.bias.chunk(2)[1].add_(5.5)
 
     def posterior(self, features: Tensor) -> tuple[Tensor, Tensor]:

@@ -1,6 +1,5 @@
 """How much of a ranking is real?"""
 
-import os
 from collections.abc import Sequence
 from typing import Any
 
@@ -18,6 +17,7 @@ from genbits.spaces.orders.reading import KINDS, Reading, read
 from genbits.spaces.orders.remarks import likely_groups, remarks
 from genbits.spaces.orders.result import RankResult
 from genbits.spaces.orders.sheet import Layout
+from genbits.spaces.threads import thread_count
 
 _MOST_CELLS = 10**8
 
@@ -105,8 +105,7 @@ def rank(
             progress("Fitting the halves", done, len(halves))
             costs.append(pair_costs(evidence.margins_from(half)[np.ix_(reading.shared, reading.shared)]))
         pairs = list(zip(costs[::2], costs[1::2], strict=True))
-        cores = os.cpu_count() or 1
-        curve = order_curve(pairs, dealing, cores if jobs == -1 else jobs or min(cores, 4), progress)
+        curve = order_curve(pairs, dealing, thread_count(jobs), progress)
     candidates = likely_groups(reading)
     return RankResult(
         items=table.reset_index(drop=True),

@@ -1,6 +1,5 @@
 """How many clusters are real, and which cost function finds them?"""
 
-import os
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
@@ -24,6 +23,7 @@ from genbits.spaces.partitions.result import ClusterResult
 from genbits.spaces.partitions.scan import Scan
 from genbits.spaces.partitions.separation import MOST_GROUPS, Groups
 from genbits.spaces.partitions.tables import from_tables
+from genbits.spaces.threads import thread_count
 from genbits.spaces.trees.inputs import tidied
 from genbits.spaces.trees.weights import kind_of
 
@@ -85,8 +85,7 @@ def cluster(
     require_count("max_clusters", max_clusters, 2, MOST_GROUPS)
     require_count("partition", 1 if partition is None else partition, 1, MOST_GROUPS)
     require_jobs(jobs)
-    cores = os.cpu_count() or 1
-    jobs = cores if jobs == -1 else jobs or min(cores, 4)
+    jobs = thread_count(jobs)
     scan = Scan(costs, max(max_clusters, partition or 1), partition, seed, jobs, progress)
 
     for data in (first, second):

@@ -1,6 +1,5 @@
 """Which edges of a spanning tree are real?"""
 
-import os
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
@@ -11,6 +10,7 @@ from numpy.typing import ArrayLike
 
 from genbits.errors import InputError, require_choice, require_count, require_jobs, require_seed
 from genbits.progress import Progress, silent
+from genbits.spaces.threads import thread_count
 from genbits.spaces.trees import gibbs, preparation, weights
 from genbits.spaces.trees.deleting import MOST_SORTED_EDGES
 from genbits.spaces.trees.inputs import tidied, two_instances
@@ -90,8 +90,7 @@ def spanning_tree(
         prepared = preparation.of_tables(tables, correlation, absolute, deals, groups, seed)
     else:
         prepared = preparation.of_weights(two_instances(given, kinds), direction, absolute)
-    cores = os.cpu_count() or 1
-    jobs = cores if jobs == -1 else jobs or min(cores, 4)
+    jobs = thread_count(jobs)
     result = _analysed(prepared.whole, algorithms, seed, jobs, progress)
     shared = _analysed(prepared.shared, algorithms, seed, jobs, progress) if prepared.shared else None
     return replace(result, roles=prepared.roles, notes=(*prepared.notes, *result.notes), shared=shared)
