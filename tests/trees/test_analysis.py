@@ -93,7 +93,7 @@ def test_two_triangles_give_a_forest_and_are_named():
 
 def test_a_vertex_of_one_instance_is_named_and_the_shared_ones_get_their_own_result():
     result = spanning_tree(chain(), chain(seed=1).drop(columns="h").iloc[:, ::-1].rename(columns=str.upper))
-    assert "Only the first instance has 'h'" in result.notes[0]
+    assert "Only the first measurement has 'h'" in result.notes[0]
     assert tree_of(result) == PATH
     assert capacities(result.shared) == pytest.approx(
         capacities(spanning_tree(chain().iloc[:, :7], chain(seed=1).iloc[:, :7]))

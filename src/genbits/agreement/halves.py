@@ -26,7 +26,7 @@ def deal(units: Ints, rng: np.random.Generator) -> tuple[Ints, Ints]:
     """Split the rows into two halves of about equal size, keeping each unit (a block or a group) whole."""
     sizes = np.bincount(units)
     if len(sizes) < 2:
-        raise InputError("All rows are in one group, so they cannot make two instances. Give more groups.")
+        raise InputError("All rows are in one group, so they cannot be split in two. Give more groups.")
     order = rng.permutation(len(sizes))
     cut = 1 + int(np.abs(np.cumsum(sizes[order])[:-1] - len(units) / 2).argmin())
     first = np.isin(units, order[:cut])

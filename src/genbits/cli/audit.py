@@ -13,7 +13,7 @@ from genbits.files.output import check_outputs
 
 
 class Method(OptionGroup):
-    rows: Annotated[int | None, Option(metavar="N", help="Training rows a run: by default half, up to 2,000.")] = None
+    rows: Annotated[int | None, Option(metavar="N", help="Training rows per run: by default half, up to 2,000.")] = None
     runs: Annotated[int, Option(metavar="N", help="How often to train it.")] = 100
     date_order: options.DateOrder = None
     seed: options.Seed = 0

@@ -37,7 +37,7 @@ class Method(OptionGroup):
 
 
 def cluster(
-    first: Annotated[Path, Argument(help="A table with a row an object, an .h5ad, .mtx or 10x folder, or a graph.")],
+    first: Annotated[Path, Argument(help="A table with a row per object, an .h5ad, .mtx or 10x folder, or a graph.")],
     method: Method,
     table: options.Table,
     second: Annotated[Path | None, Argument(help="A second measurement of the same objects.")] = None,

@@ -16,13 +16,13 @@ _SELECTORS = "f, mutual-info, chi2, linear, lasso, svm, rfe or forest."
 class Method(OptionGroup):
     top: Annotated[int | None, Option(metavar="K", help="The length of the list; by default up to 50.")] = None
     fdr: Annotated[float, Option(metavar="RATE", help="The share of discoveries that may be false.")] = 0.05
-    deals: Annotated[int, Option(metavar="N", help="How often the rows are dealt into halves.")] = 20
+    deals: Annotated[int, Option(metavar="N", help="How often the rows are split in half.")] = 20
     n_jobs: options.Jobs = None
     seed: options.Seed = 0
 
 
 def features(
-    data: Annotated[Path, Argument(help="A table with a row a sample and a column a feature, or an .npz file.")],
+    data: Annotated[Path, Argument(help="A table with a row per sample and a column per feature, or an .npz file.")],
     method: Method,
     table: options.Table,
     target: Annotated[

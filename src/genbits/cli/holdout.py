@@ -29,7 +29,7 @@ def holdout(
     positive: options.Positive = None,
     threshold: Annotated[float | None, Option(metavar="T", help="Fix it, rather than choose it by --require.")] = None,
     abstain: Annotated[bool, Option("--abstain", help="The model answers only where it is sure enough.")] = False,
-    costs: Annotated[Path | None, Option(metavar="FILE", help="A row a true class, a column a prediction.")] = None,
+    costs: Annotated[Path | None, Option(metavar="FILE", help="True classes as rows, predictions as columns.")] = None,
     tolerance: Annotated[float | None, Option(help="Regression: bound the share of rows this near.")] = None,
     quantile: Annotated[float | None, Option(help="Regression: bound the error that this share stay under.")] = None,
     group: options.Group = None,

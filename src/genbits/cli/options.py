@@ -45,7 +45,7 @@ def _page_name(path: Path | None) -> Path | None:
     return path
 
 
-Labelled = Annotated[Path, Argument(help="A table, an .npz file, or a folder with a subfolder of images a class.")]
+Labelled = Annotated[Path, Argument(help="A table, an .npz file, or a folder with a subfolder of images per class.")]
 Target = Annotated[str | None, Option(metavar="COL", help="The column of classes.")]
 Test = Annotated[Path | None, Option(metavar="DATA", help="Further labelled rows to score.")]
 ModelOut = Annotated[Path | None, Option(metavar="MODEL", help="Save the model here.")]
@@ -76,7 +76,7 @@ DateOrder = Annotated[str | None, Option(metavar="day-first|month-first", help="
 Device = Annotated[str, Option(metavar="D", help="auto, cpu, cuda, cuda:N or mps.")]
 Jobs = Annotated[int | None, Option("--jobs", metavar="N", help="How many cores to use.")]
 Scheduler = Annotated[str | None, Option(metavar="ADDRESS", help="Run on the workers of this Dask scheduler.")]
-Deals = Annotated[int | None, Option(metavar="N", help="How often one table is dealt into halves.")]
+Deals = Annotated[int | None, Option(metavar="N", help="How often one table is split in half.")]
 GraphInput = Annotated[str | None, Option("--input", metavar="KIND", help="observations, matrix or edges.")]
 Colour = Annotated[
     str | None, Option("--colour", "--color", metavar="COL", help="Known kinds to show, such as in --annotations.")
@@ -102,7 +102,7 @@ class _Reading(OptionGroup):
         None
     )
     separator: Annotated[
-        str | None, Option(metavar="SIGN|tab|space", help="What parts the cells, if it is misread.")
+        str | None, Option(metavar="SIGN|tab|space", help="What separates the cells, if it is misread.")
     ] = None
 
     def as_argument(self) -> "TableOptions":

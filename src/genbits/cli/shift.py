@@ -12,7 +12,7 @@ from genbits.errors import InputError
 
 
 def shift(
-    first: Annotated[Path, Argument(help="Logits or probabilities, with a row an object and a column a class.")],
+    first: Annotated[Path, Argument(help="Logits or probabilities, with a row per object and a column per class.")],
     second: Annotated[Path, Argument(help="The same for those objects perturbed, or measured at another site.")],
     table: options.Table,
     colour: options.Colour = None,

@@ -22,7 +22,7 @@ class Method(training.Training):
         list[str] | None,
         Option("--betas", "--beta", metavar="X,...", help="By default four around each prior's usual one."),
     ] = None
-    seeds: Annotated[int | None, Option(metavar="N", help="Seeds a setting, counting up from --seed; usually 3.")] = (
+    seeds: Annotated[int | None, Option(metavar="N", help="Seeds per setting, counting up from --seed; usually 3.")] = (
         None
     )
     preset: Annotated[str | None, Option(metavar="paper|paper-best", help="The paper's protocol.")] = None

@@ -22,7 +22,7 @@ class Network(OptionGroup):
     ] = "auto"
     latent: Annotated[int | None, Option(metavar="N", help="The latent's width.")] = None
     epochs: Annotated[int | None, Option(metavar="N", help="Passes over the training rows.")] = None
-    batch_size: Annotated[int | None, Option(metavar="N", help="Rows a step.")] = None
+    batch_size: Annotated[int | None, Option(metavar="N", help="Rows per step.")] = None
     learning_rate: Annotated[float | None, Option(metavar="X", help="The peak learning rate.")] = None
     regularisation: Annotated[str, Option(metavar="NAME", help="For mlp: light, medium, strong or auto.")] = "auto"
     schedule: Schedule = "one-cycle"

@@ -68,7 +68,7 @@ def plot(result: ClusterResult, axes: Axes) -> None:
 
 
 def _by_k(result: ClusterResult, axes: Axes) -> None:
-    axes.set(xlabel="Clusters, k", ylabel="Bits an object")
+    axes.set(xlabel="Clusters, k", ylabel="Bits per object")
     for cost in result.ranking.index:
         axes.plot(result.bits[cost], ".-", color=class_colour(COSTS.index(cost)), label=cost)
     axes.plot(np.log2(result.bits.index.to_series()), ":", color=TRAINING, label="the most possible")
@@ -84,7 +84,7 @@ def _by_beta(result: ClusterResult, axes: Axes, cost: str) -> None:
         label = f"k = {k}" if k in (min(curves), best, max(curves)) else None
         axes.plot(curve.resolutions, curve.bits, color=colour, lw=1 + (k == best), zorder=2 + (k == best), label=label)
     top = max(result.capacity_bits_per_object, 0.5)
-    axes.set(xlabel="Beta, or 1 / temperature", ylabel="Bits an object", xscale="log", ylim=(-0.1 * top, 1.1 * top))
+    axes.set(xlabel="Beta, or 1 / temperature", ylabel="Bits per object", xscale="log", ylim=(-0.1 * top, 1.1 * top))
     low, high = axes.get_xlim()
     axes.xaxis.set_major_locator(LogLocator(subs=(1, 2, 5) if high < 100 * low else (1,)))
     axes.xaxis.set_major_formatter("{x:g}")

@@ -33,7 +33,7 @@ def plot(result: FitResult, axes: Axes) -> None:
 
 
 def _curve(chosen: Candidate, axes: Axes, measure: str) -> None:
-    axes.set(xlabel="Epoch", ylabel="Error" if measure == "error" else "Cross-entropy (bits a row)")
+    axes.set(xlabel="Epoch", ylabel="Error" if measure == "error" else "Cross-entropy (bits per row)")
     curve = chosen.curve
     for side, label, colour in (("train", "Training rows", TRAINING), ("holdout", "Hold-out rows", HOLDOUT)):
         values = [getattr(point, f"{side}_{measure}") for point in curve]
@@ -46,7 +46,7 @@ def _curve(chosen: Candidate, axes: Axes, measure: str) -> None:
 
 
 def _bits(result: FitResult, axes: Axes, chosen: Candidate) -> None:
-    axes.set(xlabel="Latent bits a row", ylabel="Hold-out accuracy")
+    axes.set(xlabel="Latent bits per row", ylabel="Hold-out accuracy")
     floor = 1e-3
     # The first epochs lie so far below that they would flatten the rest.
     curve = [point for point in chosen.curve if point.epoch > chosen.curve[-1].epoch // 8]

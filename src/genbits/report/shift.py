@@ -20,5 +20,5 @@ def plot(result: ShiftResult, axes: Axes) -> None:
     axes.axhline(ceiling, color=TRAINING, linestyle=":")
     if result.beta:
         axes.plot(result.beta, result.capacity_bits_per_object, "o", color=CHOSEN)
-    axes.set(xlabel="Beta, the factor on the logits", ylabel="Bits an object")
+    axes.set(xlabel="Beta, the factor on the logits", ylabel="Bits per object")
     axes.set(xscale="log", ylim=(-0.1 * ceiling, 1.1 * ceiling))

@@ -21,7 +21,7 @@ def page(result: SweepResult) -> dict[str, Any]:
     priors = {prior: COLOURS[prior] for prior, _ in result.means.index}
     figures, side = {}, result.fresh_side
     for measure in MEASURES[:4] if priors else ():
-        label = result.accuracy_name.capitalize() if "accuracy" in measure else "Log-likelihood (bits a row)"
+        label = result.accuracy_name.capitalize() if "accuracy" in measure else "Log-likelihood (bits per row)"
         figures[measure] = drawn(_by_beta, result, label=label, solid=f"{side}_{measure}", dashed=f"train_{measure}")
         figures[f"gap_{measure}"] = drawn(_by_beta, result, label=f"Gap in {label.lower()}", solid=f"gap_{measure}")
     if priors:
@@ -59,7 +59,7 @@ def _by_beta(result: SweepResult, axes: Axes, label: str, solid: str, dashed: st
 
 def _by_bits(result: SweepResult, axes: Axes) -> None:
     side = result.fresh_side
-    _log_axes(axes, "Latent bits a row", f"{side.title()} {result.accuracy_name}", percentages=True)
+    _log_axes(axes, "Latent bits per row", f"{side.title()} {result.accuracy_name}", percentages=True)
     for prior, means in result.means.groupby("prior"):
         bits, accuracy = means[f"{side}_latent_bits"].clip(FEWEST_BITS), means[f"{side}_accuracy"].to_numpy()
         margin = result.margins.loc[prior][f"{side}_accuracy"].to_numpy()

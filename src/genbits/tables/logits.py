@@ -30,7 +30,7 @@ def read_output(given: Table, every_column: bool) -> Objects:
     require_size(given.cells, MOST_ROWS, MOST_CELLS)
     table = Objects.of(given, "class", every_column, logits=True)
     if table.values.size == 0:
-        raise InputError(ONLY_LABELS if table.names else "The output has no rows. Give a row an object.")
+        raise InputError(ONLY_LABELS if table.names else "The output has no rows. Give a row per object.")
     if np.isnan(table.values.max()):
         raise InputError(f"{table.first_of(np.isnan(table.values))} is empty. Fill it in, or remove that row.")
     while not every_column and (found := _no_class(table)):

@@ -41,7 +41,7 @@ def scaled(values: Floats, scale: str) -> Floats:
         return values
     axis = int(scale == "rows")
     if axis and values.shape[1] < 3:
-        raise InputError("--scale rows needs at least 3 columns in each instance. Leave it out, or pass --split rows.")
+        raise InputError("--scale rows needs at least 3 columns in each half. Leave it out, or pass --split rows.")
     means, spreads = _moments(values, axis)
     return (values - means) / spreads
 

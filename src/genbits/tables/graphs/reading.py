@@ -15,7 +15,7 @@ def kinds_of(tables: Sequence[Table], declared: str | None) -> list[str]:
     kinds = [declared or _kind_of(table) for table in tables]
     if "observations" in kinds and len(set(kinds)) > 1:
         raise InputError(
-            "One instance looks like observations and the other like a graph. Give two of a kind, or --input."
+            "One input looks like observations and the other like a graph. Give two of a kind, or --input."
         )
     return kinds
 

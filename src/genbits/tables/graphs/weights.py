@@ -71,7 +71,7 @@ def aligned(*instances: Weights) -> tuple[list[str], Ints | None, list[Floats]]:
 def require_cells(instances: int, edges: int) -> None:
     if instances * edges > MOST_WEIGHTS:
         raise InputError(
-            f"{instances:,} instances of {edges:,} edges are past the limit of {MOST_WEIGHTS:,} weights. "
+            f"{instances:,} measurements of {edges:,} edges are past the limit of {MOST_WEIGHTS:,} weights. "
             "Average them in a few batches, and give those."
         )
 

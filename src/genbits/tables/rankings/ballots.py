@@ -48,7 +48,7 @@ def _completed(columns: Columns, marks: Marks) -> Marks:
             )
         columns.notes.append(f"On {counted(partial, 'ballot')}, items that were left out count as not seen.")
     if (lengths < 2).all():
-        raise InputError("No ballot has two items. Give a row a voter, with the items' ranks or their names in order.")
+        raise InputError("No ballot has two items. Give a row per voter, with the items' ranks or names in order.")
     columns.leave_out(np.isin(np.arange(len(columns.frame)), marks.rows[first[lengths < 2]]), "with only one item")
     return marks.at(lengths[ballots] > 1)
 

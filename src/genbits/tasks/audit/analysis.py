@@ -123,7 +123,7 @@ def audit(
         gap_measured=Estimate(float(gaps.mean()), "the gap between fresh and training error", gap_error),
         gap_estimate=Estimate(_gap(nats), "Theorem 1's limit on the expected gap"),
         null_floor=Estimate(float(floor), "that limit where the answers tell nothing"),
-        bits=Estimate(float(nats.mean() / LN2), "the bits a row that the answers tell of the training set"),
+        bits=Estimate(float(nats.mean() / LN2), "the bits per row that the answers tell of the training set"),
         train_error=Estimate(1 - float(right[trained].mean()), "the training error"),
         fresh_error=Estimate(1 - float(right[~trained].mean()), "the error on fresh rows"),
         memorised=tuple(map(row, listed.tolist(), _names(table, judged[listed]))),

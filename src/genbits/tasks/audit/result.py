@@ -73,7 +73,7 @@ class AuditResult(Result):
         return [
             f"Its error is {percent(self.train_error.value)} on rows that it trained on, and "
             f"{percent(self.fresh_error.value)} on fresh ones.",
-            f"Its answers give away {self.bits.value:.3g} bits a row about what it trained on, out of at most 1. "
+            f"Its answers give away {self.bits.value:.3g} bits per row about what it trained on, out of at most 1. "
             f"That much information allows a gap of up to {percent(self.gap_estimate.value)}. Chance alone would give "
             f"{percent(self.null_floor.value)}, a floor that more runs lower.",
             f"It was trained {counted(self.runs, 'time')} on {counted(self.rows, 'row')}. "

@@ -22,7 +22,7 @@ def posed(tables: Measurements, design: Design, *notes: str) -> tuple[Problem, D
     """The problem, and the design with its choices made."""
     if tables.is_alone and (tables.unlike or tables.width < FEWEST_DEALT_COLUMNS) and design.split != "rows":
         outcome = "the rows were split" if design.split is None else "the bits may be too low"
-        notes = (*notes, f"Few or unlike columns do not make two measurements of one thing, so {outcome}.")
+        notes = (*notes, f"The columns are too few, or too different in kind, to split in half, so {outcome}.")
         design = replace(design, split=design.split or "rows")
     plain = replace(design, scale=design.scale or "none", split=design.split or "columns")
     problem = from_tables(tables, plain)

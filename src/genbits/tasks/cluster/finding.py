@@ -25,7 +25,7 @@ FEW_BITS = 0.25
 FEWEST_TO_OVERRULE = 100
 """Among fewer objects, real groups may show no bits."""
 MOST_COMPARED_ALONE = 10_000
-HARDLY_REPEAT = "Groups show in the pooled data, but hardly repeat between the two instances"
+HARDLY_REPEAT = "Groups show in the pooled data, but hardly repeat between two versions of the data"
 ROWS_INSTEAD = f"{HARDLY_REPEAT} that alternate columns make. So the rows were split."
 
 

@@ -37,11 +37,11 @@ def from_graphs(given: list[Table], kinds: list[str], direction: str | None, dir
     pooled, search = Network((first + second) / 2, directions), graph_search(first, second)
     if is_alone:
         # A node that one half leaves without an edge stays, since it does count against the bits.
-        both, design = np.arange(len(measured)), "The two instances are random halves of the edges."
+        both, design = np.arange(len(measured)), "The bits compare random halves of the edges."
         first, second = (2 * half for half in dealt_edges(sparse.csr_array(first), 2, np.random.default_rng(seed)))
     else:
         both = np.flatnonzero((linked[0] & linked[1])[measured])
-        design = "The two instances are the two sets of weights."
+        design = "The bits compare the two sets of weights."
         notes += _comparison_notes(first, second, [names[place] for place in np.delete(measured, both)])
     require_objects(len(both))
     return Problem(
@@ -72,7 +72,7 @@ def _has_edges_to_deal(graph: Weights) -> bool:
 def _comparison_notes(first: Any, second: Any, lone: list[str]) -> list[str]:
     notes = [] if (first != second).sum() else [NO_NOISE]
     if lone:
-        notes.append(f"The bits leave out {counted(len(lone), 'object')} linked in only one instance: {listed(lone)}.")
+        notes.append(f"The bits leave out {counted(len(lone), 'object')} linked on only one side: {listed(lone)}.")
     return notes
 
 
@@ -84,7 +84,7 @@ def _matrices(first: Weights, second: Weights, direction: str | None) -> tuple[l
     if any(np.isinf(own).any() for own in values):
         raise InputError("A weight is infinite. Give it an ordinary value, or empty its cell.")
     if any(np.isnan(own).all() for own in values):
-        raise InputError("One of the instances has no edges. Give both some.")
+        raise InputError("One of the two graphs has no edges. Give both some.")
     dense = graph.edges > len(names) * (len(names) - 1) / 4
     if dense:
         # Among many measured pairs, one with no weight is taken to be unknown, unless the list names only contacts.

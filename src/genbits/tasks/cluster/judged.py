@@ -170,7 +170,7 @@ class JudgedClusters(Result):
 
     @property
     def capacity_sentence(self) -> str:
-        return f"The two instances agree on {self.chosen.bits:.2f} bits of each object's cluster."
+        return f"Two versions of the data agree on {self.chosen.bits:.2f} bits of each object's cluster."
 
     def to_frame(self) -> pd.DataFrame:
         """The `verdicts`, with their markers as text."""

@@ -44,7 +44,7 @@ class Measurements:
     @classmethod
     def of(cls, given: list[Objects], replicates: Replicates) -> Self:
         if any(one.values.size == 0 for one in given):
-            raise InputError("The table has no numbers to use. Give a row an object, and columns of numbers.")
+            raise InputError("The table has no numbers to use. Give a row per object, and columns of numbers.")
         given, repeats = map(list, zip(*map(_without_design_rows, given), strict=True))
         first, notes = given[0], [note for one in given for note in one.notes]
         names, tables = first.names, [pd.DataFrame(one.values, columns=one.features, dtype=float) for one in given]

@@ -18,7 +18,7 @@ from genbits.spaces.partitions.search import Search
 
 FEWEST_OBJECTS = 6
 """Two clusters, each with members in both halves."""
-NO_NOISE = "The two instances are the same, so they show no noise, and the bits say nothing of fresh data."
+NO_NOISE = "The two versions of the data are the same, so they show no noise, and the bits say nothing of fresh data."
 
 Instance = Features | Network
 
@@ -79,6 +79,6 @@ class Problem:
 def require_objects(count: int) -> None:
     if count < FEWEST_OBJECTS:
         raise InputError(
-            f"Clusters need at least {FEWEST_OBJECTS} objects with data in both instances, not {count}. "
+            f"Clusters need at least {FEWEST_OBJECTS} objects with data in both halves or tables, not {count}. "
             "Give more, or pass --transpose if the objects are the columns."
         )

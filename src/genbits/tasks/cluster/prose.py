@@ -48,10 +48,10 @@ def _finding(result: ClusterResult) -> str:
 def capacity_sentence(result: ClusterResult) -> str:
     finest = result.finest
     if finest == 1:
-        return "No partition repeats between the two instances."
+        return "No partition repeats between two versions of the data."
     limit = ", the most tried" if 2 < finest == len(result.bits) else ""
     sentence = (
-        f"The finest partition that repeats has {finest} clusters{limit}. The two instances agree on "
+        f"The finest partition that repeats has {finest} clusters{limit}. Two versions of the data agree on "
         f"{result.capacity_bits_per_object:.2f} bits of each object's cluster, with {_METHODS[result.best_cost]}."
     )
     if finest > result.clusters:

@@ -16,8 +16,8 @@ from genbits.wording import listed
 MOST_PAIRED_ROWS = 10_000
 """For the sake of time, since every row of one half is compared with all of the other."""
 ROTATIONS = 16
-SAMPLED_ROWS = "The two instances are random halves of the rows, each row paired with its nearest in the other half."
-_TURNED = "The columns are principal components, so the two instances are halves of a random rotation of them."
+SAMPLED_ROWS = "The bits compare random halves of the rows, each row paired with its nearest in the other half."
+_TURNED = "The columns are principal components, so the bits compare halves of a random rotation of them."
 
 
 def sampled_rows(
@@ -40,7 +40,7 @@ def dealt_columns(given: Measurements, values: Floats, rng: np.random.Generator)
     second = (np.arange(given.width) if given.replicates is None else given.replicates) % 2 == 1
     what = "columns" if given.replicates is None else "replicates"
     one, other = (listed(given.tables[0].columns[side], 3) for side in (~second, second))
-    return [values[:, ~second], values[:, second]], f"The two instances are alternate {what}: {one}, against {other}."
+    return [values[:, ~second], values[:, second]], f"The bits compare alternate {what}: {one}, against {other}."
 
 
 def _fair_rotation(spreads: Floats, rng: np.random.Generator) -> Floats:

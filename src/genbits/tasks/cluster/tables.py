@@ -36,7 +36,7 @@ def from_tables(given: Measurements, design: Design) -> Problem:
         both = np.logical_and(*_has_cells(sides))
         require_objects(len(shared := np.flatnonzero(both)))
         if not both.all():
-            notes.append(f"The bits leave out {counted(int((~both).sum()), 'object')} that one instance lacks.")
+            notes.append(f"The bits leave out {counted(int((~both).sum()), 'object')} that one half or table lacks.")
         first, second = (table.features(scaled(side[shared], table.scale), 1, shared)[0] for side in sides)
         pair, halves = (first, second), (shared, shared)
         if len(parts) == 2 or given.replicates is not None:
@@ -100,7 +100,7 @@ class _Pooled:
 
     def sides(self, rng: np.random.Generator) -> tuple[list[Floats], str]:
         if len(self.parts) == 2:
-            return self.parts, "The two instances are the two tables."
+            return self.parts, "The bits compare the two tables."
         return dealt_columns(self.given, self.parts[0], rng)
 
     def profiles(self) -> pd.DataFrame:
@@ -122,7 +122,7 @@ class _Pooled:
         if len(self.parts) == 2 and not self.given.share_columns:
             notes.append("The tables differ in their columns, so the pooled data has those of both.")
         if self.missing:
-            notes.append(f"{percent(self.missing)} of the cells are empty. Each instance fills them from like objects.")
+            notes.append(f"{percent(self.missing)} of the cells are empty. They are filled in from similar objects.")
         return notes
 
     def _unrounded(self) -> list[Features]:

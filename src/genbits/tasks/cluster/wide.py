@@ -19,8 +19,8 @@ from genbits.tasks.cluster.design import Design
 from genbits.tasks.cluster.problem import Problem, require_objects
 from genbits.tasks.cluster.splits import SAMPLED_ROWS, sampled_rows
 
-_THINNED = "The two instances share out each count at random, allowing for each column's overdispersion."
-_DEALT = "The two instances are alternate columns, each half in its own main directions."
+_THINNED = "The bits compare two random shares of each count, allowing for each column's overdispersion."
+_DEALT = "The bits compare alternate columns, each half in its own main directions."
 _NORMALISED = "The cells are raw counts, so each was divided by its row's depth and taken as ln(1 + x)."
 
 

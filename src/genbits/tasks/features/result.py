@@ -59,7 +59,7 @@ class FeatureResult(Result):
 
     @property
     def spread(self) -> tuple[float, float]:
-        """The range of 80% of the deals. They share their rows, so this is no confidence interval."""
+        """The range of 80% of the splits. They share their rows, so this is no confidence interval."""
         low, high = np.quantile(self.overlaps, [0.1, 0.9]).tolist()
         return low, high
 
@@ -93,7 +93,7 @@ class FeatureResult(Result):
     def detail(self) -> str:
         low, high = map(_about, self.spread)
         return (
-            f"Most deals gave {low} to {high}, and a shuffled target gives {_about(self.by_chance)}. Two studies with "
+            f"Most splits gave {low} to {high}, and a shuffled target gives {_about(self.by_chance)}. Two studies with "
             "all the rows each would usually share more. "
             f"Of the list's {self.ceiling_bits:,.1f} bits, {self.capacity_bits:,.1f} would repeat. "
             "These are estimates, not guarantees."
@@ -106,7 +106,7 @@ class FeatureResult(Result):
             f"Each feature is tested alone for {shapes} with the target, so one that only follows another counts too. "
             f"Where the units are independent, {100 * self.fdr:g}% of discoveries or fewer are false, on average. "
             f"The selector {self.selector!r} ran apart on two halves of the rows, over "
-            f"{counted(len(self.overlaps), 'deal')}. The independent unit is the {self.unit}. "
+            f"{counted(len(self.overlaps), 'split')}. The independent unit is the {self.unit}. "
             "A feature's shares are no probability of its being real: the luckiest noise scores high too."
         )
 

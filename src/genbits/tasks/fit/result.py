@@ -170,7 +170,7 @@ class FitResult(Result):
             yield f"It leans most on {listed(leading)}. Drop any column that will be unknown when you predict."
         if self.chosen and self.diagnostic and self.diagnostic.theorem4.value < 1:
             yield (
-                f"Diagnostic, not a guarantee: the latent has {self.chosen.latent_bits:.3g} bits a row, and Theorems 4 "
+                f"Diagnostic, not a guarantee: each latent has {self.chosen.latent_bits:.3g} bits, and Theorems 4 "
                 f"and 7 put the gap at {self.diagnostic.theorem4.value:.2f} and {self.diagnostic.theorem7.value:.2f}."
             )
 

@@ -36,7 +36,7 @@ def function_capacity(
     n_jobs: int = 1,
     progress: Progress = silent,
 ) -> CapacityCurve:
-    """Deal the rows into halves, and take the answers on a half's bootstrap samples as that half's posterior.
+    """Split the rows in half, and take the answers on a half's bootstrap samples as that half's posterior.
 
     Beta is the power on the answers' frequencies. The bits are an estimate for half of the data.
 
@@ -72,7 +72,7 @@ def function_capacity(
     codes, log_shares = _factorised(answers) if solutions is None else _whole(answers, solutions)
     codes = codes.reshape(deals, 2, resamples, -1)
     if deals * 2 * codes.shape[-1] * len(log_shares) > _MOST_CELLS:
-        raise InputError("The answers take too many different values. Round them, or use fewer deals.")
+        raise InputError("The answers take too many different values. Round them, or lower deals=.")
     counts = np.zeros((deals, 2, codes.shape[-1], len(log_shares)))
     deal, side, _, thing = np.indices(codes.shape, sparse=True)
     np.add.at(counts, (deal, side, thing, codes), 1)

@@ -122,7 +122,7 @@ def rank(
     require_count("deals", 1 if deals is None else deals, low=1, high=100)
     require_count("top_k", top_k, low=1)
     if deals and second is not None:
-        raise InputError("Two tables are already two instances. Leave out --deals.")
+        raise InputError("Two tables need no splitting. Leave out --deals.")
     progress("Ranking", 0, 1)
     reading = read([first] if second is None else [first, second], options, groups)
     candidates = likely_groups(reading)

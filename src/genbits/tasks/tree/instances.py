@@ -33,7 +33,7 @@ def from_instances(instances: list[Weights], similarity: bool, pooling: Pooling)
     present = np.array([np.isin(np.arange(len(names)), [u[np.isfinite(own)], v[np.isfinite(own)]]) for own in costs])
     shared = np.logical_and.reduce(present)
     if not shared.any():
-        raise InputError("The instances have no vertex in common. Name their vertices alike.")
+        raise InputError("The measurements have no vertex in common. Name their vertices alike.")
     if not (notes := tuple(_absences(labels, present))):
         return whole, None
     kept = shared[u] & shared[v]
@@ -45,11 +45,11 @@ def from_instances(instances: list[Weights], similarity: bool, pooling: Pooling)
 def _absences(names: np.ndarray, present: Mask) -> Iterator[str]:
     partial = present.any(0) & ~present.all(0)
     if len(present) > 2 and partial.any():
-        yield f"Not every instance has {listed(names[partial], 20)}."
+        yield f"Not every measurement has {listed(names[partial], 20)}."
     elif len(present) == 2:
         for which, own in zip(("first", "second"), present & partial, strict=True):
             if own.any():
-                yield f"Only the {which} instance has {listed(names[own], 20)}."
+                yield f"Only the {which} measurement has {listed(names[own], 20)}."
 
 
 def _problem(names: list[str], graph: Graph, costs: list[Floats], similarity: bool, pooling: Pooling) -> Problem:
@@ -84,7 +84,7 @@ def _filled(graph: Graph, costs: Floats, similarity: bool) -> tuple[Graph, list[
     worst = 0.0 if similarity and known.max() < 0 else known.max() + (known.std() or abs(known.max()) or 1)
     filled = [np.where(own_present, own, worst)[kept] for own, own_present in zip(costs, present, strict=True)]
     lacking = int((kept & ~present.all(0)).sum())
-    note = f"Not every instance has {counted(lacking, 'edge')}. Where they are missing they count as the weakest."
+    note = f"Not every measurement has {counted(lacking, 'edge')}. Where they are missing they count as the weakest."
     return Graph(graph.vertices, np.array(graph.ends(np.flatnonzero(kept)))), filled, (note,) if lacking else ()
 
 

@@ -43,7 +43,7 @@ class Observations:
             roles |= dict.fromkeys(constant, "not used (constant)")
             notes.append(f"Not vertices (constant): {listed(constant)}.")
         if not varies.any():
-            raise InputError("No column holds numbers that vary. Give a row a sample, and a column a vertex.")
+            raise InputError("No column holds numbers that vary. Give a row per sample and a column per vertex.")
         names, values = list(compress(objects.features, varies)), objects.values[:, varies].astype(float, order="C")
         are_ratings = _are_ratings(values)
         # Powers of two change no digit, and keep the squares of very large or small numbers in range.

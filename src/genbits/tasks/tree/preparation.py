@@ -100,7 +100,7 @@ def of_graphs(
     require_two(instances[:2])
     if grouped:
         if len(groups) != len(instances):
-            raise InputError(f"Give one group for each of the {len(instances):,} instances, or leave out --group.")
+            raise InputError(f"Give one group for each of the {len(instances):,} measurements, or leave out --group.")
         pooling = replace(pooling, subjects=group_codes(groups, len(instances)))
     similarity, notes = (direction or _named_direction(instances)) == "similarity", []
     if direction is None:

@@ -57,8 +57,8 @@ def outlier_sentence(result: TreeResult) -> str:
 
 
 def method(result: TreeResult) -> str:
-    unit, deals = result.problem.unit, counted(len(result.problem.pairs), "deal")
-    halves = "" if len(result.problem.instances) == 2 else f" Bits are those of two halves, over {deals}."
+    unit, splits = result.problem.unit, counted(len(result.problem.pairs), "split")
+    halves = "" if len(result.problem.instances) == 2 else f" Bits are those of two halves, over {splits}."
     learned = f" {transform_sentence(result.problem, result.learned)}" if result.learned else ""
     return f"{_source(result.pooled)} The independent unit is the {unit}.{halves}{learned}"
 
@@ -67,7 +67,7 @@ def _source(pooled: PooledTrees) -> str:
     if not pooled.is_real:
         return "The tree is that of the pooled data, but any other is as likely. More data may yet show a weak one."
     if pooled.bent:
-        return "Probabilities come from the learned posterior of the pooled instances."
+        return "Probabilities come from the learned posterior of the pooled measurements."
     if pooled.posterior is None:
         return "Probabilities come from the trees of noisy copies of the pooled data, a rough guide."
     if pooled.copies:
@@ -80,7 +80,7 @@ def lines(result: TreeResult) -> Iterator[str]:
     if result.outlier_sentence:
         yield result.outlier_sentence
     if shared := result.shared:
-        yield f"On the {len(shared.vertices):,} vertices that all instances have: {shared} {shared.capacity_sentence}"
+        yield f"On the {len(shared.vertices):,} vertices in every measurement: {shared} {shared.capacity_sentence}"
     if result.colours:
         yield f"{percent(result.share_within(result.colours))} of the tree's edges join two vertices of one group."
     yield from ("", *aligned([["Algorithm", "Bits", "Standard error", "Best at"], *_capacities(result)]))
