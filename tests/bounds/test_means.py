@@ -2,6 +2,7 @@
 
 import itertools
 import math
+from fractions import Fraction
 
 import mpmath
 import numpy as np
@@ -56,6 +57,44 @@ def test_no_distribution_on_three_points_fails_more_often_than_delta(support):
         for chances in np.random.default_rng(0).dirichlet([0.5] * 3, 300)
     ]
     assert 0 < max(failures) <= delta
+
+
+def chance_positive(weights):
+    """P(a sum of independent exponentials with these distinct weights is above 0), in exact arithmetic."""
+    return sum(math.prod(w / (w - other) for other in weights if other != w) for w in weights if w > 0)
+
+
+def two_point_losses(seed):
+    """Each loss is `up` above its mean or `down` below it, and 1 is the most that any can be above."""
+    draws = np.random.default_rng(seed).random((5, 2))
+    return sorted(((Fraction(up), Fraction(10 ** (3 * down - 2))) for up, down in draws), reverse=True)
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_each_step_of_the_proof_holds_exactly(seed):
+    """The names are those of the proof in docs/bounds.md."""
+    *older, (c, d) = two_point_losses(seed)
+    order = np.random.default_rng(seed).permutation(len(older)).tolist()
+    chain = [[Fraction(1), *(-b if i in order[:j] else a for i, (a, b) in enumerate(older))] for j in range(5)]
+    chain.append(chain[-1][1:])
+    f, up, down = ([chance_positive([*z, *extra]) for z in chain] for extra in ([], [c], [-d]))
+    w = [high - low for high, low in zip(up, down, strict=True)]
+    theta = [(f[j] - down[j]) / w[j] for j in range(6)]
+    assert theta == sorted(theta, reverse=True)
+    assert (theta[0], theta[-1]) == (1, 0)
+    for j, a in enumerate([*(older[i][0] for i in order), 1]):
+        moved = (1 - theta[j + 1]) * (down[j] - down[j + 1]) - c / (c + d) * (f[j] - f[j + 1])
+        assert moved == (a - c) / (c + d) * w[j] * (theta[j] - theta[j + 1]) >= 0
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_the_chance_is_a_p_value_at_every_level_for_unlike_losses(seed):
+    sides = [[(up, down / (up + down)), (-down, up / (up + down))] for up, down in two_point_losses(seed)]
+    outcomes = [
+        (chance_positive([Fraction(1), *(gap for gap, _ in sample)]), math.prod(chance for _, chance in sample))
+        for sample in itertools.product(*sides)
+    ]
+    assert all(sum(chance for other, chance in outcomes if other <= level) <= level for level, _ in outcomes)
 
 
 def test_the_margin_follows_the_spread_and_ignores_the_order():

@@ -10,6 +10,7 @@ import pytest
 
 from genbits import InputError, bounds, certify, load_model, save_model, verify
 from genbits.checks.findings import Checks, Finding
+from genbits.codes import models
 from genbits.codes.recipes import Options, Recipe
 from genbits.codes.search.spelling import encode
 from genbits.tables.groups import group_codes
@@ -148,3 +149,28 @@ def test_damaged_arrays_are_refused_without_being_run(honest, tmp_path):
         path.write_text(json.dumps(fields))
         with pytest.raises(InputError):
             load_model(path).predict(X)
+
+
+def test_a_stand_in_that_memorises_the_black_box_pays_for_it():
+    """The black box flips a coin. A tree with a sliver for each of its 1s agrees with it on every unlabelled row."""
+    rng = np.random.default_rng(5)
+    x, y = pd.DataFrame({"v": rng.random(10_000)}), (rng.random(10_000) < 0.01).astype(int)
+    others = {"unlabelled": pd.DataFrame({"v": rng.random(30)}), "black_box": rng.integers(2, size=30)}
+    values, node = np.sort(x["v"]), 0
+    for rank in np.sort(values.searchsorted(others["unlabelled"]["v"][others["black_box"] == 1]))[::-1].tolist():
+        low, high = (models.Test("v", "at most", place, values[place]) for place in (rank - 1, rank))
+        node = models.Branch(low, 0, models.Branch(high, 1, node))
+    tree = models.Model(("0", "1"), (), models.Tree(node))
+    forged = certify(x, y, family="tree", **others).model
+    forged = replace(forged, code=encode(Options(), tree, len(y), forged.columns))
+    forged = verify(forged, x, y, **others).result.model
+    claim = forged.claim
+    unpaid = bounds.surrogate_inductive(claim.evidence_rows, claim.train_errors, claim.bits, 30, claim.disagreements)
+    assert unpaid < 0.25 < 0.5 < claim.error_bound
+
+    # Files of earlier releases have the unpaid bound. They verify, but only the paid one is shown.
+    found = verify(replace(forged, claim=replace(claim, error_bound=unpaid)), x, y, **others)
+    assert found.holds
+    assert found.to_dict()["error_bound"] == claim.error_bound
+    assert "smaller bound" in found.to_text()
+    assert not verify(replace(forged, claim=replace(claim, error_bound=unpaid + 0.01)), x, y, **others).holds

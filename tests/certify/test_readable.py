@@ -140,8 +140,6 @@ def test_a_black_box_that_memorises_is_bounded_above_its_true_error():
     result = certify(x[:1000], y[:1000], unlabelled=x[1000:3000], black_box=box)
     assert (box.predict(x[3000:]) != y[3000:]).mean() < result.certificate.bound < 0.45
     assert result.model.claim.disagreements == (box.predict(x[1000:3000]) != result.model.predict(x[1000:3000])).sum()
-    # The stand-in owes nothing to the unlabelled rows.
-    assert result.model.code == certify(x[:1000], y[:1000]).model.code
     assert verify(result.model, x[:1000], y[:1000], unlabelled=x[1000:3000], black_box=box)
     assert not verify(result.model, x[:1000], y[:1000], unlabelled=x[1000:3000], black_box=1 - y[1000:3000])
     with pytest.raises(InputError, match="about a black box"):

@@ -2,8 +2,8 @@
 
 Add one loss of 1 to those seen, and average them all with uniformly random (flat Dirichlet) weights. The chance
 that this average exceeds m is a p-value for "the mean is at least m". Gaffke proposed that test in 2005, and Vlassis
-and Thomas proved it valid for every n (arXiv:2607.08415). For losses of 0 and 1 the chance is the binomial tail
-itself. Every shortcut below can only raise the chance, so it does not matter that the losses choose the shortcut.
+and Thomas proved it valid for every n; docs/bounds.md has the proof. For losses of 0 and 1 the chance is the binomial
+tail itself. Every shortcut below can only raise the chance, so it does not matter that the losses choose the shortcut.
 """
 
 import math

@@ -11,7 +11,7 @@ from scipy.sparse.csgraph import connected_components
 from genbits.arrays import Ints, Mask
 from genbits.bounds.balanced import balanced_holdout
 from genbits.bounds.means import Tally
-from genbits.bounds.tails import bmax, occam, surrogate_inductive
+from genbits.bounds.tails import bmax, occam
 from genbits.logspace import round_up
 
 
@@ -175,7 +175,8 @@ def bound_from_counts(
     if n == 0:
         return 1.0
     if disagreements is not None:
-        return surrogate_inductive(n, k, bits, unlabelled, disagreements, delta)
+        # Both terms pay, since a code may have been chosen for agreeing with the black box.
+        return min(1.0, occam(n, k, bits, delta / 2) + occam(unlabelled, disagreements, bits, delta / 2))
     if unlabelled:
         return min(1.0, round_up(bmax(n, unlabelled, k, bits, delta) / unlabelled))
     return occam(n, k, bits, delta)

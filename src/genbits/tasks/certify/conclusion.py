@@ -27,6 +27,8 @@ def best_of(
     if not (entered := [contest for contest in (spelled, learners) if contest]):
         raise InputError("None of so few rows was drawn to train on. Give more rows.")
     best = min(entered, key=lambda contest: contest.score)
+    if trial.unlabelled and trial.unlabelled.answers is not None:
+        best = min(entered, key=lambda contest: trial.run(contest.code, contest.trained).model.claim.error_bound or 1)
     result = _result(trial, best, plan, tested)
     withheld = result.certificate.withheld
     if spelled and best is not spelled:

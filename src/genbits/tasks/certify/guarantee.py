@@ -59,9 +59,6 @@ def _assumptions(model: CodedModel, claim: Claim, unit: str) -> Iterator[str]:
     if isinstance(model.encoder, Pretrained):
         yield Release(model.encoder.name, model.encoder.revision).assumption
     if claim.disagreements is not None:
-        yield (
-            "The unlabelled rows come from that same source, and are fresh: neither the black box nor its stand-in "
-            "was fitted or chosen on them, and no other run of certify used them."
-        )
+        yield "The unlabelled rows come from that same source, and the black box was not fitted or chosen on them."
     elif claim.unlabelled_rows:
         yield "Which rows are labelled was decided wholly at random: not by class, by time or by ease."

@@ -28,8 +28,6 @@ Score = tuple[float, ...]
 
 
 class Contest:
-    """It sees no unlabelled row and no black box, which the bound on a black box relies on."""
-
     def __init__(self, trial: Trial, options: Options) -> None:
         self.trial, self.options = trial, options
         self.terms = replace(trial.terms(options), unlabelled_rows=0)

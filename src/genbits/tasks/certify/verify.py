@@ -8,7 +8,9 @@ from typing import Any
 
 import numpy as np
 
+from genbits.bounds.tails import surrogate_inductive
 from genbits.checks.findings import Checks
+from genbits.codes.claims import Claim, bound_from_counts
 from genbits.codes.coder import CodeError
 from genbits.errors import InputError
 from genbits.progress import Progress, silent
@@ -83,7 +85,8 @@ def verify(
     if reading.is_format_1:
         claim = format_1.allowing_for_copies(model.claim, recount.model.claim)
         recount = replace(recount, model=replace(recount.model, claim=claim))
-    objections = tuple(_differences(model, recount.model, evidence.classes)) or tuple(_misreadings(model, table, whole))
+    differences = _differences(replace(model, claim=_paid_in_full(model.claim)), recount.model, evidence.classes)
+    objections = tuple(differences) or tuple(_misreadings(model, table, whole))
     result = concluded(evidence, recount, _checks(model, trial, recount, whole, drawn))
     return verdict(objections, result, notes=(*(others.notes if others else ()), *_notes(model, others is not None)))
 
@@ -123,15 +126,25 @@ def _as_listed(table: Table, model: CodedModel) -> Table:
     return replace(table, cells=rows, dropped=dropped)
 
 
+def _paid_in_full(claim: Claim) -> Claim:
+    """Up to release 0.3, disagreements with a black box paid no bits. Such a claim verifies with the larger bound."""
+    if claim.disagreements is None:
+        return claim
+    n, k, bits, m = claim.evidence_rows, claim.train_errors, claim.bits, claim.unlabelled_rows
+    with suppress(InputError):  # Impossible counts get an objection of their own.
+        if _same(claim.error_bound, surrogate_inductive(n, k, bits, m, claim.disagreements, claim.delta)):
+            return replace(claim, error_bound=bound_from_counts(n, k, bits, claim.delta, m, claim.disagreements))
+    return claim
+
+
+def _same(bound: float | None, other: float | None) -> bool:
+    return bound is not None and other is not None and 1 / vetting.SAME <= bound / other <= vetting.SAME
+
+
 def _differences(stated: CodedModel, found: CodedModel, classes: list[str]) -> Iterator[str]:
     for (name, value), actual in zip(asdict(stated.claim).items(), asdict(found.claim).values(), strict=True):
-        close = (
-            name.endswith("error_bound")
-            and None not in (value, actual)
-            and 1 / vetting.SAME <= value / actual <= vetting.SAME
-        )
-        withheld = name.endswith("error_bound") and value is None and stated.claim.error_bound is None
-        if value != actual and not close and not withheld:
+        withheld = value is None and stated.claim.error_bound is None
+        if value != actual and not (name.endswith("error_bound") and (withheld or _same(value, actual))):
             yield f"The file gives {name} as {value}, and the data give {actual}."
     if unchecked := [name for name in found.used_columns if name in stated.reading.dropped]:
         yield f"The model uses {listed(unchecked)}, which the file says were dropped."
@@ -189,6 +202,8 @@ def _checks(stated: CodedModel, trial: Trial, recount: Recount, whole: Evidence,
 
 
 def _notes(model: CodedModel, has_unlabelled: bool) -> Iterator[str]:
+    if _paid_in_full(model.claim) != model.claim:
+        yield "The file gives a smaller bound, which holds only if its code was chosen without the unlabelled rows."
     if model.reading.dropped:
         yield f"The author left out {listed(model.reading.dropped)}."
     if model.claim.unlabelled_rows and not has_unlabelled:
