@@ -93,6 +93,25 @@ def test_a_copy_of_the_target_is_left_out_kept_or_held_against_a_model(rng):
     assert (alarms(alone), alone.left_out) == ({"target_copy": "withheld"}, ())
 
 
+def test_a_copy_of_the_target_may_slip_but_a_good_predictor_stays(rng):
+    y = rng.integers(2, size=1000)
+    x = noise(rng, 1000, state=y ^ (rng.random(1000) < 0.015), quick_test=y ^ (rng.random(1000) < 0.06))
+    assert examine(x, y).left_out == ("state",)
+
+
+def test_a_shuffled_clock_is_left_out_and_a_deciding_measurement_is_not(rng):
+    order = rng.permutation(400)
+    x = noise(rng, 400, stamp=np.cumsum(rng.uniform(0.5, 1.5, 400))[order])
+    assert examine(x, (order < 150).astype(int)).left_out == ("stamp",)
+    assert examine(x, (x["v0"] > 0).to_numpy(int)).left_out == ()
+
+
+def test_related_columns_that_coincide_in_both_classes_are_no_copies(rng):
+    town = rng.integers(60, size=3000)
+    x = np.column_stack([town, town // 3, town // 6, town // 12])
+    assert examine(x, (rng.random(3000) < 0.2).astype(int)).copies is None
+
+
 def test_copies_are_joined_and_coincidences_are_not(rng):
     x, y = rng.integers(5, size=(600, 6)), (rng.random(600) < 0.1).astype(int)
     assert examine(x[:, :3], y).copies is None

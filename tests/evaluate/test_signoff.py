@@ -195,3 +195,16 @@ def test_test_rows_with_fewer_positives_contradict_a_precision_that_passed():
 def test_refusals(options, cause):
     with pytest.raises(InputError, match=cause):
         evaluate(**{"labels": LABELS, "predictions": GUESSES} | options)
+
+
+def test_copied_rows_add_no_evidence():
+    rng = np.random.default_rng(0)
+    rows = pd.DataFrame(rng.normal(size=(300, 3))).add_prefix("v").assign(truth=rng.integers(2, size=300))
+    rows["guess"] = rows["truth"] ^ (rng.random(300) < 0.2)
+    once, thrice = (evaluate("truth", "guess", data=pd.concat([rows] * times, ignore_index=True)) for times in (1, 3))
+    assert thrice.certificate.bound == once.certificate.bound
+    assert "600 exact copies" in thrice.answer
+
+    oversampled = pd.concat([rows, *[rows[rows["truth"] == 1]] * 5], ignore_index=True)
+    assert not evaluate("truth", "guess", data=oversampled, require="precision>=0.9").passes
+    assert evaluate("truth", "guess", data=oversampled, require="precision>=0.9", groups="none").passes

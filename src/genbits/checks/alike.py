@@ -138,11 +138,6 @@ def candidates(columns: Columns, keep: Collection[str] = ()) -> list[Subjects]:
     return list(_recurring(columns, np.flatnonzero(~columns.named(keep) & ~columns.having("date"))))
 
 
-def one_of_each(groups: Ints) -> Ints:
-    """Declared groups may share a larger unit. That shows among their first rows."""
-    return np.flatnonzero(~pd.Series(groups).duplicated())
-
-
 def variety(sizes: Ints) -> float:
     """How many values of equal size would make two rows share one as often."""
     return float(sizes.sum() ** 2 / max(sizes @ sizes, 1))

@@ -127,7 +127,8 @@ def projected(points: NDArray[np.float32], axes: int = MOST_AXES) -> NDArray[np.
 
 def distinct_values(values: Floats) -> Ints:
     """For each column, in a sample of the rows."""
-    return 1 + (np.diff(np.sort(values[spread_out(len(values))], 0), axis=0) > 0).sum(0)
+    ordered = np.sort(values[spread_out(len(values))], 0)
+    return 1 + (ordered[1:] > ordered[:-1]).sum(0)
 
 
 def spread_out(rows: int, most: int = SAMPLE) -> Ints:

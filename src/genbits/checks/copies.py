@@ -8,7 +8,7 @@ import pandas as pd
 from numpy.typing import NDArray
 from scipy.special import pdtrc
 
-from genbits.arrays import Ints
+from genbits.arrays import Ints, Mask
 from genbits.bounds.tails import occam
 from genbits.checks.columns import spread_out
 from genbits.checks.findings import ALPHA, Finding
@@ -36,17 +36,27 @@ def fingerprints(x: NDArray[Any], labels: Ints | None = None) -> Fingerprints:
     return prints if labels is None else prints + labels.astype(np.uint64)
 
 
-def copied_classes(x: NDArray[Any], prints: Fingerprints, labels: Ints, groups: Ints | None) -> Ints:
-    """The classes with more copies than independent rows would give. Copies within one group do no harm."""
+def firsts(codes: NDArray[Any]) -> Mask:
+    """The first row of each value."""
+    return ~pd.Series(codes).duplicated().to_numpy()
+
+
+def has_copies(x: NDArray[Any], prints: Fingerprints, labels: Ints, groups: Ints | None) -> bool:
+    """Whether some class has more copies than independent rows would give. Copies within one group do no harm."""
     counts = np.ones(len(x), bool) if groups is None else ~pd.DataFrame({0: prints, 1: groups}).duplicated().to_numpy()
-    repeats = pd.Series(prints).duplicated().to_numpy()
+    repeats = ~firsts(prints)
     rows, copies = np.bincount(labels, counts), np.bincount(labels, counts & repeats)
-    found = []
-    for label in np.flatnonzero(copies > FEW * rows):
-        by_chance = rows[label] * _coincidence(x, np.flatnonzero(~repeats & (labels == label)))
-        if pdtrc(copies[label] - 1, CORRELATION * by_chance) < ALPHA / len(rows):
-            found.append(label)
-    return np.array(found, np.intp)
+    looks = pd.Series(prints - labels.astype(np.uint64))
+
+    def by_chance(own: Mask) -> float:
+        """A copy keeps its class, so rows of other classes that equal these show how often rows coincide."""
+        across = looks[~own].isin(looks[own]).sum() / max((~own).sum(), 1)
+        return max(_coincidence(x, np.flatnonzero(own & ~repeats)), across)
+
+    return any(
+        pdtrc(copies[label] - 1, CORRELATION * rows[label] * by_chance(labels == label)) < ALPHA / len(rows)
+        for label in np.flatnonzero(copies > FEW * rows)
+    )
 
 
 def too_varied_to_coincide(x: NDArray[Any]) -> bool:
@@ -54,7 +64,7 @@ def too_varied_to_coincide(x: NDArray[Any]) -> bool:
 
 
 def joined(prints: Fingerprints) -> Finding:
-    copies = counted(int(pd.Series(prints).duplicated().sum()), "exact copy", "exact copies")
+    copies = counted(int((~firsts(prints)).sum()), "exact copy", "exact copies")
     return Finding("copies", "repaired", f"both with and without {copies} of other rows")
 
 

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 import pandas as pd
-from scipy.special import chdtrc
+from scipy.special import chdtrc, ndtr
 
 from genbits.arrays import Floats, Ints, Mask
 from genbits.checks.columns import Columns, distinct_values, spread_out
@@ -15,20 +15,22 @@ IN_ORDER = 0.95
 
 
 def counters(columns: Columns, labels: Ints, seen: Ints) -> Mask:
-    sample, labels = columns.values[seen[spread_out(len(seen))]], labels[seen]
+    rows = spread_out(len(seen))
+    sample, labels = columns.values[seen[rows]], labels[seen]
     found = np.zeros(len(columns.names), bool)
-    whole = (sample == np.floor(sample)).all(0) & ~columns.having("date")
-    for column in np.flatnonzero(whole & (np.diff(np.sort(sample, 0), axis=0) > 0).all(0)):
-        found[column] = _is_serial(columns.values[seen, column])
+    whole, blocks = (sample == np.floor(sample)).all(0) & ~columns.having("date"), 2 * len(np.unique(labels))
+    measured, values = columns.having("number", "design"), distinct_values(sample)
+    for column in np.flatnonzero((values == len(sample)) & (whole | measured)):
+        numbers = columns.values[seen, column]
+        if whole[column]:
+            found[column] = _is_serial(numbers)
+        elif np.count_nonzero(np.diff(labels[rows][sample[:, column].argsort()])) < blocks:
+            found[column] = _is_even(numbers)
     # A table has one or two counters. More columns that hold each number once are ranks.
     found &= found.sum() <= 2
     # Unless the file is sorted by class, it may just as well be sorted by a measurement.
-    if np.count_nonzero(np.diff(labels)) < (blocks := 2 * len(np.unique(labels))):
-        found |= (
-            follow_order(sample)
-            & (distinct_values(sample) > 2 * blocks)
-            & (whole | columns.having("number", "design", "date"))
-        )
+    if np.count_nonzero(np.diff(labels)) < blocks:
+        found |= follow_order(sample) & (values > 2 * blocks) & (whole | measured | columns.having("date"))
     return found
 
 
@@ -52,3 +54,10 @@ def _is_serial(numbers: Floats) -> bool:
     """The birthday test: so many independent whole numbers in so small a range would not all differ."""
     pairs = len(numbers) * (len(numbers) - 1) / 2
     return bool(pairs / (np.ptp(numbers) + 1) > -2 * math.log(ALPHA)) and pd.Index(numbers).is_unique
+
+
+def _is_even(numbers: Floats) -> bool:
+    """Among independent numbers, the smaller of two adjacent gaps is a uniform share of their mean. A clock ticks."""
+    gaps = np.diff(np.unique(numbers))
+    pairs = gaps[: len(gaps) // 2 * 2].reshape(-1, 2)
+    return bool(ndtr(-(pairs.min(1) / pairs.mean(1) - 0.5).sum() / math.sqrt(len(pairs) / 12)) < ALPHA)

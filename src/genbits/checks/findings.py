@@ -77,11 +77,14 @@ class CheckedCertificate(Certificate):
     withheld = None
 
     def __str__(self) -> str:
-        claim = f"With {confidence(self.delta)} confidence, {self.quantity} is at most {percent_up(self.bound)}"
+        sure, known = f"{confidence(self.delta)} confidence", self.known_groups_bound
+        claim, more = f"With {sure}, {self.quantity} is at most {percent_up(self.bound)}", "for more rows"
+        if self.bound == 1 and known is not None:
+            claim, more = f"Nothing is promised of {self.quantity}", f"with {sure}, for more rows"
         claim += self.checks.coverage
         for values in self.checks.details("both_bounds"):
-            if self.known_groups_bound is not None:
-                claim += f"; for more rows of {values} it is at most {percent_up(self.known_groups_bound)}"
+            if known is not None:
+                claim += f"; {more} of {values} it is at most {percent_up(known)}"
             claim += f" ({HOW_TO_SETTLE})"
         return for_reader(f"{claim}.")
 

@@ -1,7 +1,5 @@
 """The checks of a finished model, of which only the losses are known."""
 
-from collections.abc import Collection
-
 import numpy as np
 import pandas as pd
 
@@ -12,7 +10,7 @@ from genbits.checks.findings import ALPHA
 from genbits.checks.plan import DECLARED, FEWEST_ROWS, Plan
 
 LOSSES_ALPHA = 5 * ALPHA
-"""Losses get only two checks, so the one for subjects can be keener."""
+"""Losses get only three checks, so the one for subjects can be keener."""
 
 
 def examine_losses(
@@ -20,8 +18,8 @@ def examine_losses(
     columns: pd.DataFrame | None,
     groups: Ints | None = None,
     *,
-    keep: Collection[str] = (),
     independent: bool = False,
+    labels: Ints | None = None,
     positive: Mask | None = None,
 ) -> Plan:
     """Test a finished model's losses, or those of several side by side, against the table's other columns.
@@ -34,19 +32,23 @@ def examine_losses(
     if columns is None or columns.empty or len(columns) < FEWEST_ROWS:
         return plan
     table, losses = Columns.of(columns), np.asarray(losses, float).reshape(len(columns), -1)
-    if groups is None:
-        suspects = alike.candidates(table, keep)
-        found = alike.most_alike(suspects, losses, LOSSES_ALPHA)
-        if found is None and positive is not None:
-            # Ordinary categories go with the class too, but do not fix it.
-            telling = [one for one in suspects if one.is_code or _fixes(one.codes, positive)]
-            found = alike.most_alike(telling, positive.astype(float))
-        plan = plan.with_subjects(found, len(suspects))
-    elif len(rows := alike.one_of_each(groups)) >= FEWEST_ROWS:
-        suspects = alike.candidates(table.rows(rows), keep)
-        means = pd.DataFrame(losses).groupby(groups).transform("mean").to_numpy()[rows]
-        plan = plan.with_subjects(alike.most_alike(suspects, means, least=alike.STRONG), len(suspects), "--by")
-    if len(clocks := drift.clocks(table, keep)):
+    # Without classes, low and high losses serve as two, since a copy has the loss of its original.
+    labels = (losses[:, 0] > losses[:, 0].mean()).astype(np.intp) if labels is None else labels
+    every = np.arange(len(table))
+    plan, distinct = plan.with_copies(table.values[:, ~table.having("id")], labels, every)
+
+    def find(rows: Ints, suspects: list[alike.Subjects]) -> alike.Subjects | None:
+        if groups is not None:
+            means = pd.DataFrame(losses).groupby(groups).transform("mean").to_numpy()
+            return alike.most_alike(suspects, means[rows], least=alike.STRONG)
+        if (found := alike.most_alike(suspects, losses[rows], LOSSES_ALPHA)) or positive is None:
+            return found
+        # Ordinary categories go with the class too, but do not fix it.
+        telling = [one for one in suspects if one.is_code or _fixes(one.codes, positive[rows])]
+        return alike.most_alike(telling, positive[rows].astype(float))
+
+    plan = plan.with_subjects(table, every if plan.copies is None else distinct, (), find, "--by")
+    if len(clocks := drift.clocks(table, ())):
         plan = plan.adding(drift.check_losses_in_time(table, losses, plan.groups, clocks))
     return plan
 

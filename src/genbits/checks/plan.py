@@ -1,7 +1,7 @@
 """Runs the checks, and says how a guarantee must be repaired, or that it must be withheld."""
 
 import math
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -32,6 +32,9 @@ SMALLEST_IMAGE = 8
 FEWEST_ROWS = 20
 """No check can tell anything from fewer."""
 
+Finder = Callable[[Ints, list[alike.Subjects]], alike.Subjects | None]
+"""Picks among the suspects, whose codes are for the given rows."""
+
 
 @dataclass(frozen=True)
 class Plan:
@@ -56,10 +59,16 @@ class Plan:
     def adding(self, *findings: Finding, **repairs: Any) -> "Plan":
         return replace(self, checks=self.checks.adding(*findings), **repairs)
 
-    def with_subjects(self, found: alike.Subjects | None, suspects: int, vouch: str = "--keep") -> "Plan":
-        """`vouch` is the option by which the user says that a column is a category."""
-        if found is None:
+    def with_subjects(
+        self, columns: Columns, seen: Ints, keep: Collection[str], find: Finder, vouch: str = "--keep"
+    ) -> "Plan":
+        """Searches the rows `seen`. `vouch` is the option by which the user says that a column is a category."""
+        if self.groups is not None:  # Declared groups may share a larger unit. That shows among their first rows.
+            seen = seen[copies.firsts(self.groups[seen])]
+        suspects = alike.candidates(columns.rows(seen), keep) if len(seen) >= FEWEST_ROWS else []
+        if not suspects or (found := find(seen, suspects)) is None:
             return self.adding(Finding("subjects"))
+        found = replace(found, codes=columns.codes(list(columns.names).index(found.name)))
         if self.groups is not None:
             why = (
                 f"The groups are not independent: those that share one of {found.values} are much alike. Give that "
@@ -67,7 +76,18 @@ class Plan:
             )
             return self.adding(Finding("subjects", "withheld", why))
         both = Finding("subjects", "both_bounds", found.values)
-        return self.adding(both, groups=found.codes, subject=found.name, bits=math.log2(suspects + 1))
+        return self.adding(both, groups=found.codes, subject=found.name, bits=math.log2(len(suspects) + 1))
+
+    def with_copies(self, x: NDArray[Any], labels: Ints, seen: Ints, trusted: bool = False) -> tuple["Plan", Ints]:
+        """Also gives the first row of each kind."""
+        prints = copies.fingerprints(x, labels)
+        distinct = np.flatnonzero(copies.firsts(prints))
+        if trusted:
+            return self.adding(TRUSTED), distinct
+        repeats = x.size and len(distinct) < len(x)
+        if repeats and copies.has_copies(x[seen], prints[seen], labels[seen], _at(self.groups, seen)):
+            return self.adding(copies.joined(prints), copies=pd.factorize(prints)[0]), distinct
+        return self.adding(Finding("copies")), distinct
 
 
 def examine(
@@ -106,7 +126,7 @@ def examine(
     if rows.ndim in (3, 4) and min(as_images(rows).shape[1:3]) >= SMALLEST_IMAGE:
         if independent:
             return plan.adding(DECLARED)
-        plan, distinct = _with_copies(plan, as_images(rows), labels, seen, trust_repeats)
+        plan, distinct = plan.with_copies(as_images(rows), labels, seen, trust_repeats)
         return _of_images(plan, image_points(as_images(rows)), labels, beside or {}, seen, distinct)
 
     columns = Columns.of(rows, unused, date_order)
@@ -121,7 +141,7 @@ def examine(
     x = columns.values if contents.all() else columns.values[:, contents]
     no_subjects, no_clocks = (*keep, *columns.names[answers]), (*keep, *columns.names[gone])
     columns = columns.without(gone).thinned()
-    plan, distinct = _with_copies(plan, x, labels, seen, trust_repeats)
+    plan, distinct = plan.with_copies(x, labels, seen, trust_repeats)
     # Among copies, any measurement would pass for a subject's name.
     seen = seen if plan.copies is None and not trust_repeats else np.intersect1d(seen, distinct)
     plan = _with_subjects(plan, columns, labels, seen, no_subjects)
@@ -144,12 +164,10 @@ def _of_images(
 
 
 def _with_subjects(plan: Plan, columns: Columns, labels: Ints, seen: Ints, keep: Collection[str]) -> Plan:
-    if plan.groups is not None:
-        seen = seen[alike.one_of_each(plan.groups[seen])]
-    suspects = alike.candidates(known := columns.rows(seen), keep) if len(seen) >= FEWEST_ROWS else []
-    if found := repeated_subjects(known, labels[seen], suspects, strict=plan.groups is not None) if suspects else None:
-        found = replace(found, codes=columns.codes(list(columns.names).index(found.name)))
-    return plan.with_subjects(found, len(suspects))
+    def find(rows: Ints, suspects: list[alike.Subjects]) -> alike.Subjects | None:
+        return repeated_subjects(columns.rows(rows), labels[rows], suspects, strict=plan.groups is not None)
+
+    return plan.with_subjects(columns, seen, keep, find)
 
 
 def _without(plan: Plan, columns: Columns, labels: Ints, found: Mask, check: str, uses: Collection[str] | None) -> Plan:
@@ -165,21 +183,6 @@ def _without(plan: Plan, columns: Columns, labels: Ints, found: Mask, check: str
         return plan.adding(Finding(check, "repaired", f"for a model without {which} ({KEEP})"))
     withheld = Finding(check, "withheld", f"The model reads {which}, so it may fail on new rows ({KEEP}).")
     return plan.adding(withheld, left_out=plan.left_out if uses is not None else ())
-
-
-def _with_copies(plan: Plan, x: NDArray[Any], labels: Ints, seen: Ints, trusted: bool) -> tuple[Plan, Ints]:
-    """Also gives the first row of each kind."""
-    prints = copies.fingerprints(x, labels)
-    distinct = np.flatnonzero(~pd.Series(prints).duplicated())
-    if trusted:
-        return plan.adding(TRUSTED), distinct
-    if (
-        x.size
-        and len(distinct) < len(x)
-        and len(copies.copied_classes(x[seen], prints[seen], labels[seen], _at(plan.groups, seen)))
-    ):
-        return plan.adding(copies.joined(prints), copies=pd.factorize(prints)[0]), distinct
-    return plan.adding(Finding("copies")), distinct
 
 
 def _near_copies(columns: Columns, labels: Ints, groups: Ints | None, classes: Sequence[object]) -> Iterator[Finding]:

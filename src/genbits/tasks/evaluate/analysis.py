@@ -90,8 +90,10 @@ def evaluate(
     independent = inputs.table.declares_independence(groups) if inputs.table else is_independent(groups)
     declared = None if groups is None or independent else inputs.one(groups, "group")
     codes = None if declared is None else group_codes(declared, inputs.rows)
-    watched = np.column_stack(lineup.losses)
-    plan = examine_losses(watched, inputs.others, codes, independent=independent, positive=lineup.positive)
+    watched, true_classes = np.column_stack(lineup.losses), lineup.classes.true if lineup.classes else None
+    plan = examine_losses(
+        watched, inputs.others, codes, independent=independent, labels=true_classes, positive=lineup.positive
+    )
     holdout = Holdout(lineup, request, plan, unit_of(declared), delta, tries)
     asks_more = request.requirements or subgroups or any(option is not None for option in (scores, positive, costs))
     is_plain = lineup.classes and len(lineup.models) == 1 and not asks_more

@@ -3,11 +3,13 @@
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
 
 from genbits.arrays import Ints
+from genbits.checks.copies import firsts
 from genbits.checks.findings import Checks
 from genbits.checks.plan import Plan
 from genbits.tasks.evaluate.judgement import Evidence, judge
@@ -15,8 +17,8 @@ from genbits.tasks.evaluate.models import Model
 from genbits.tasks.evaluate.outputs import Lineup
 from genbits.tasks.evaluate.request import Request
 from genbits.tasks.evaluate.result import Evaluation
-from genbits.tasks.evaluate.scopes import Reading
-from genbits.tasks.evaluate.scoring import sampling_assumptions, score, selection_assumption
+from genbits.tasks.evaluate.scopes import Reading, of_rows, readings_of
+from genbits.tasks.evaluate.scoring import sampling_assumptions, selection_assumption, weakest
 from genbits.tasks.evaluate.signoff import SignOff
 from genbits.wording import quoted
 
@@ -39,21 +41,19 @@ class Holdout:
     def unit(self) -> str:
         return self.declared_unit if self.plan.subject is None else f"{quoted(self.plan.subject)} group"
 
+    @cached_property
+    def readings(self) -> tuple[Reading, ...]:
+        return readings_of(self.plan, None, None, None if self.plan.copies is None else firsts(self.plan.copies))
+
     def evaluation(self, model: Model, threshold: float | None = None) -> Evaluation:
         predicted = self._predicted(model, threshold)
-        evaluation = self._scored(predicted, self.plan.groups, self.plan.bits, self.unit)
-        if self.plan.subject is None:
-            return evaluation.checked(self.plan.checks)
-        known = self._scored(predicted, None, 0.0, "row")
-        return evaluation.or_worse(known).checked(self.plan.checks, known)
+        known = None if self.plan.subject is None else self._scored(predicted, of_rows(self.readings))
+        return self._scored(predicted, self.readings).checked(self.plan.checks, known)
 
     def sign_off(self, by: Mapping[str, pd.Series]) -> SignOff:
-        own = Reading(self.plan.groups, bits=self.plan.bits)
-        if self.plan.subject is None:
-            result = self._judged(by, (own,), self.unit, self.plan.checks)
-        else:
-            known = None if self.plan.checks.withheld else self._judged(by, (Reading(),), "row", Checks())
-            result = replace(self._judged(by, (own, Reading()), self.unit, self.plan.checks), known_groups=known)
+        result = self._judged(by, self.readings, self.unit, self.plan.checks)
+        if self.plan.subject is not None and not result.withheld:
+            result = replace(result, known_groups=self._judged(by, of_rows(self.readings), "row", Checks()))
         winner, rule = self.lineup.models[result.models.index(result.winner)], result.rule
         if self.lineup.classes is None or winner.abstains:
             return result
@@ -73,19 +73,18 @@ class Holdout:
         assert model.predicted is not None
         return model.predicted(np.ones(0, bool) if model.scores is None else model.scores >= np.float64(threshold))
 
-    def _scored(self, predicted: Ints, groups: Ints | None, bits: float, unit: str) -> Evaluation:
+    def _scored(self, predicted: Ints, readings: tuple[Reading, ...]) -> Evaluation:
         classes = self.lineup.classes
         assert classes is not None
-        return score(
+        return weakest(
+            readings,
             classes.true,
             # Classes that are only ever predicted have no error rate, so they share the index -1.
             np.where(predicted < len(classes.names), predicted, -1),
             classes.names,
+            self.unit,
             delta=self.delta,
             candidates=self.tries * len(self.lineup.models),
             balanced=self.request.balanced,
-            unit=unit,
             assumptions=(_UNSEEN,),
-            groups=groups,
-            bits=bits,
         )

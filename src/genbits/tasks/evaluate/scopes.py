@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from genbits.arrays import Ints, Mask
 from genbits.bounds.means import Tally
+from genbits.checks.plan import Plan
 from genbits.errors import InputError
 from genbits.wording import quoted
 
@@ -29,6 +30,19 @@ class Reading:
     groups: Ints | None = None
     kept: Mask | None = None
     bits: float = 0.0
+
+
+def readings_of(plan: Plan, apart: Mask | None, drawn: Mask | None, originals: Mask | None) -> tuple[Reading, ...]:
+    """Found subjects are read as the groups set `apart` and as the rows `drawn`, and copies as there and as absent."""
+    first = Reading(plan.groups, apart, plan.bits)
+    readings = (first,) if plan.subject is None else (first, Reading(None, drawn))
+    if originals is None:
+        return readings
+    return (*readings, *(replace(one, kept=originals & (one.kept is None or one.kept)) for one in readings))
+
+
+def of_rows(readings: Sequence[Reading]) -> tuple[Reading, ...]:
+    return tuple(reading for reading in readings if reading.groups is None)
 
 
 @dataclass(frozen=True)

@@ -3,7 +3,8 @@
 import math
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import cache
+from functools import cache, reduce
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,6 +16,7 @@ from genbits.bounds.results import Certificate, Estimate
 from genbits.bounds.tails import occam, selection_bits
 from genbits.errors import require_delta
 from genbits.tasks.evaluate.result import ClassResult, Evaluation
+from genbits.tasks.evaluate.scopes import Reading
 from genbits.wording import counted, quoted
 
 
@@ -89,6 +91,26 @@ def score(
         unit=unit,
         groups=None if groups is None else units,
     )
+
+
+def weakest(
+    readings: Sequence[Reading],
+    true: Ints,
+    predicted: Ints,
+    names: Sequence[str],
+    unit: str,
+    probabilities: NDArray[np.floating] | None = None,
+    **terms: Any,
+) -> Evaluation:
+    """The largest of each bound that `score` gives under the readings. `unit` names their groups."""
+
+    def under(reading: Reading) -> Evaluation:
+        kept = slice(None) if reading.kept is None else reading.kept
+        own = terms | ({"unit": "row"} if reading.groups is None else {"unit": unit, "groups": reading.groups[kept]})
+        shares = None if probabilities is None else probabilities[kept]
+        return score(true[kept], predicted[kept], names, probabilities=shares, bits=reading.bits, **own)
+
+    return reduce(Evaluation.or_worse, map(under, readings))
 
 
 def error_rate(errors: float, rows: int, quantity: str) -> Estimate:

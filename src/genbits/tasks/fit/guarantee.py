@@ -12,8 +12,8 @@ from genbits.checks.fresh_rows import check_test_errors
 from genbits.tasks.evaluate.judgement import Evidence
 from genbits.tasks.evaluate.request import ABOUT_A_CLASS, Request, check_requirements, decide, sign_off
 from genbits.tasks.evaluate.result import Evaluation
-from genbits.tasks.evaluate.scopes import Reading
-from genbits.tasks.evaluate.scoring import error_rate, score
+from genbits.tasks.evaluate.scopes import Reading, of_rows, readings_of
+from genbits.tasks.evaluate.scoring import error_rate, weakest
 from genbits.tasks.evaluate.signoff import SignOff
 from genbits.tasks.fit.sample import Sample
 from genbits.wording import counted, listed
@@ -57,29 +57,19 @@ class Judge:
     assumptions: tuple[str, ...] = ()
 
     @property
-    def readings(self) -> list[Reading]:
+    def readings(self) -> tuple[Reading, ...]:
         """What may be independent. Each bound is the weakest under these, so it holds if any one is right."""
         plan, split = self.sample.repairs, self.sample.split
-        first = Reading(None if plan.groups is None else plan.groups[split.holdout], split.apart, plan.bits)
-        readings = [first] if plan.subject is None else [first, Reading(None, split.drawn)]
-        if split.fresh is None:
-            return readings
-        return readings + [replace(one, kept=split.fresh & (one.kept is None or one.kept)) for one in readings]
-
-    @property
-    def row_readings(self) -> list[Reading]:
-        return [reading for reading in self.readings if reading.groups is None]
+        plan = replace(plan, groups=None if plan.groups is None else plan.groups[split.holdout])
+        return readings_of(plan, split.apart, split.drawn, split.fresh)
 
     def bounds(self, answers: Answers) -> tuple[Evaluation, Evaluation | None]:
         """Those for a new unit, and where a column may hold subjects or a category, those for the values seen."""
-        sample = self.sample
-        if sample.split.apart is None:
-            return self._weakest(answers, self.readings), None
-        known = self._weakest(answers, self.row_readings)
-        if sample.split.apart.any():
-            return self._weakest(answers, self.readings), known
-        nothing = self._scored(answers, replace(self.readings[0], kept=sample.split.apart))
-        return _with_bounds_of(known, nothing), known
+        evaluation, apart = self._weakest(answers, self.readings), self.sample.split.apart
+        if apart is None:
+            return evaluation, None
+        known = self._weakest(answers, of_rows(self.readings))
+        return evaluation if apart.any() else _with_bounds_of(known, evaluation), known
 
     def conclusion(self, answers: Answers, test: tuple[Answers, Ints] | None) -> dict[str, Any]:
         """The fields of a `FitResult` that do not depend on the kind of learner."""
@@ -103,45 +93,38 @@ class Judge:
         if request:
             signoff = self._sign_off(answers, request, checks)
             if known and not checks.withheld:
-                signoff = replace(signoff, known_groups=self._sign_off(answers, request, Checks(), self.row_readings))
+                for_known = self._sign_off(answers, request, Checks(), of_rows(self.readings))
+                signoff = replace(signoff, known_groups=for_known)
             signoff = replace(signoff, evaluation=None if signoff.rule and signoff.rule.chosen else evaluation)
         sizes = {"rows": len(sample.true), "training_rows": len(sample.split.train)}
         return fields | sizes | {"evaluation": evaluation, "signoff": signoff, "notes": self._notes()}
 
-    def _weakest(self, answers: Answers, readings: list[Reading]) -> Evaluation:
-        evaluation = self._scored(answers, readings[0])
-        for reading in readings[1:]:
-            evaluation = evaluation.or_worse(self._scored(answers, reading))
-        return evaluation
-
-    def _scored(self, answers: Answers, reading: Reading) -> Evaluation:
+    def _weakest(self, answers: Answers, readings: tuple[Reading, ...]) -> Evaluation:
         sample, terms = self.sample, self.sample.terms
-        kept = slice(None) if reading.kept is None else reading.kept
-        return score(
-            sample.true[sample.split.holdout][kept],
-            answers.chosen[kept],
+        return weakest(
+            readings,
+            sample.true[sample.split.holdout],
+            answers.chosen,
             sample.names,
+            sample.unit,
+            answers.probabilities,
             delta=terms.delta,
             candidates=self.candidates * int(terms.tries),
             balanced=terms.balanced,
-            unit="row" if reading.groups is None else sample.unit,
             assumptions=(UNSEEN, *self.assumptions),
-            probabilities=None if answers.probabilities is None else answers.probabilities[kept],
-            groups=None if reading.groups is None else reading.groups[kept],
-            bits=reading.bits,
         )
 
     def _sign_off(
-        self, answers: Answers, request: Request, checks: Checks, readings: list[Reading] | None = None
+        self, answers: Answers, request: Request, checks: Checks, readings: tuple[Reading, ...] = ()
     ) -> SignOff:
         sample, holdout, readings = self.sample, self.sample.split.holdout, readings or self.readings
-        plain = self._scored(answers, readings[0])
+        plain = self._weakest(answers, readings[:1])
         evidence = Evidence(
             len(holdout),
             sample.terms.delta,
             checks,
             plain.certificate.assumptions,
-            tuple(readings),
+            readings,
             plain.unit,
             math.log2(self.candidates * int(sample.terms.tries)),
             {name: cells.iloc[holdout].reset_index(drop=True) for name, cells in sample.subgroups.items()},

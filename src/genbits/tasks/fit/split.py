@@ -3,9 +3,9 @@
 from dataclasses import dataclass, replace
 
 import numpy as np
-import pandas as pd
 
 from genbits.arrays import Ints, Mask
+from genbits.checks.copies import firsts
 from genbits.checks.plan import Plan
 from genbits.errors import InputError
 
@@ -47,7 +47,7 @@ def repaired(split: Split, plan: Plan, share: float | None, rng: np.random.Gener
         split = Split(split.train[~held[split.train]], holdout, drawn, held[holdout])
     if plan.copies is not None:
         # The first of some copies decides their side, so that being copied often does not keep a row in training.
-        fresh = ~pd.Series(plan.copies).duplicated().to_numpy()[split.holdout]
+        fresh = firsts(plan.copies)[split.holdout]
         untouched = ~np.isin(plan.copies[split.train], plan.copies[split.holdout[fresh]])
         split = replace(split, train=split.train[untouched], fresh=fresh)
     if len(split.train) == 0:
