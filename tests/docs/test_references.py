@@ -1,15 +1,19 @@
-"""The pages, scripts and Python names that the manual cites exist."""
+"""What the manual cites exists, and its task pages stay short."""
 
 import pkgutil
 import re
-from pathlib import Path
+import tomllib
 
+import manual
 import pytest
+from manual import ROOT
 
 import genbits
 
-ROOT = Path(__file__).parents[2]
-PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "CHANGELOG.md", *manual.PAGES]
+MENU = tomllib.loads((ROOT / "zensical.toml").read_text("utf-8"))["project"]["nav"]
+SECTIONS = {title: pages for section in MENU for title, pages in section.items()}
+TASK_PAGES = [name for title in SECTIONS if title not in ("Start", "Reference", "Project") for name in SECTIONS[title]]
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
@@ -28,5 +32,13 @@ def test_the_api_page_lists_every_public_name():
 
 
 def test_the_sites_menu_lists_every_page():
-    menu = re.findall(r'"([\w-]+\.md)"', (ROOT / "zensical.toml").read_text("utf-8"))
-    assert {page.name for page in (ROOT / "docs").glob("*.md")} <= set(menu)
+    listed = {name for names in SECTIONS.values() for name in names if isinstance(name, str)}
+    assert {page.name for page in (ROOT / "docs").glob("*.md")} <= listed
+
+
+@pytest.mark.parametrize("name", TASK_PAGES)
+def test_a_task_page_is_short_and_shows_its_output_and_a_picture(name):
+    text = (ROOT / "docs" / name).read_text("utf-8")
+    assert len(text.split()) <= 800
+    assert any(example["shown"] for example in manual.EXAMPLE.finditer(text))
+    assert "](pictures/" in text

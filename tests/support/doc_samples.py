@@ -6,6 +6,8 @@ import numpy as np
 import pandas as pd
 from PIL import Image
 
+from genbits.files.demo_tables import demo_tables
+
 PUBLIC = {
     "data/comparisons": ("football_results.csv", "llmfao_crowd.csv", "llmfao_gpt4.csv"),
     "data/genes": ("golub_expression.csv", "golub_samples.csv", "spellman_yeast.csv", "tcell_10.csv", "tcell_34.csv"),
@@ -122,6 +124,11 @@ TABLES = {
     "votes.csv": lambda rng: verdicts(rng).assign(length_left=rng.integers(9, 99, 200), length_right=50),
     "clean.csv perturbed.csv": logits,
 }
+
+
+def write_demo_tables():
+    for name, table in demo_tables().items():
+        table.to_csv(name, index=False)
 
 
 def write_sample(name, shared):
