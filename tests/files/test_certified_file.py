@@ -6,8 +6,9 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn.datasets import load_wine
 
-from genbits import InputError, load_model, verify
+from genbits import InputError, certify, load_model, read_table, save_model, verify
 
 STORED = Path(__file__).parent / "stored"
 FORMAT_2 = [
@@ -81,3 +82,24 @@ def test_a_later_version_asks_for_an_upgrade(tmp_path):
     (tmp_path / "model").write_text(text.replace('"format_version": 1', '"format_version": 99'))
     with pytest.raises(InputError, match="Upgrade genbits"):
         load_model(tmp_path / "model")
+
+
+@pytest.mark.parametrize("family", ["auto", "tree"])
+def test_a_float32_frame_and_its_csv_are_the_same_data(tmp_path, family):
+    wines = load_wine(as_frame=True)
+    singles, y = wines.data.astype("f4"), wines.target
+    singles.to_csv(tmp_path / "wines.csv", index=False)
+    saved = read_table(tmp_path / "wines.csv")
+    model = certify(singles, y, family=family).model
+    assert [verify(model, rows, y).holds for rows in (singles, saved)] == [True, True]
+    assert model.predict(singles).tolist() == model.predict(saved).tolist()
+
+
+def test_an_earlier_certificate_keeps_its_exact_float32_numbers(tmp_path):
+    wines = load_wine(as_frame=True)
+    singles = wines.data.astype("f4")
+    save_model(certify(singles.astype(float), wines.target, family="tree"), path := tmp_path / "model")
+    fields = json.loads(path.read_text())
+    del fields["reading"]["as_decimals"]
+    path.write_text(json.dumps(fields))
+    assert verify(load_model(path), singles, wines.target).holds

@@ -33,10 +33,13 @@ _DIGITS = {
 # As ledgers write 8.90-. Without decimals, 65- is more often the open end of a range.
 _MINUS_LAST = re.compile(r"\d[\d.,]*[.,]\d+-")
 _MAY_BE_NUMERAL = rf"^(?:{_CURRENCY}|[^\pL\pN])*\pN(?:[eE][+-]?\pN|[^\pL:/-])*(?:-|[\pL°$][^\pZ:-]{{0,9}})?[\s\pZ]*$"
+_MAY_START = r"^(?:[^A-Za-z]|R\$|USD|EUR|GBP|CHF)"  # Four times as quick, and enough for most ids.
 _MAY_BE_THOUSANDS = r"^[+-]?(0|[1-9]\d{0,2}(\.\d{3})?)$"
 _PADDED = re.compile(r"0[0-9]{4,}")
 _GLANCE = 50
 """So many cells nearly always show that a column is no case for a test, which then need not run on all of it."""
+_MANY_DAYS = 1000
+"""Among so many dates some recur."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -86,7 +89,7 @@ def plain_numbers(strings: pa.Array, mark: DecimalMark, columns: int = 1) -> Flo
             if mark == "comma":
                 part = pc.replace_substring(pc.replace_substring(part, ".", "?"), ",", ".")
             if (pc.min(pc.binary_length(part)).as_py() or 0) <= len("NA"):
-                part = pc.if_else(pc.is_in(part, pa.array(["", "NA"])), None, part)
+                part = pc.if_else(pc.or_(pc.equal(part, ""), pc.equal(part, "NA")), None, part)
             values = part.cast(pa.float64())
     except pa.ArrowInvalid:
         return None
@@ -100,6 +103,21 @@ def plain_numbers(strings: pa.Array, mark: DecimalMark, columns: int = 1) -> Flo
         if unclear.any():
             return None
     return values.to_numpy(zero_copy_only=False).reshape(columns, -1)
+
+
+def as_decimals(rows: Any) -> Any:
+    """With float32 numbers as a CSV file spells them: 0.1, and not 0.10000000149."""
+
+    def widened(values: NDArray[Any]) -> Floats:
+        return pa.array(values.ravel()).cast(pa.string()).cast(pa.float64()).to_numpy().reshape(values.shape)
+
+    if not isinstance(rows, pd.DataFrame):
+        return widened(rows) if rows.dtype == np.float32 else rows
+    singles = [name for name, dtype in rows.dtypes.items() if dtype.name.lower() == "float32"]
+    if not singles:
+        return rows
+    doubles = pd.DataFrame(widened(rows[singles].to_numpy(np.float32, na_value=np.nan)), rows.index, singles)
+    return pd.concat([rows.drop(columns=singles), doubles], axis=1)[rows.columns]
 
 
 def is_padded(cells: pd.Series) -> bool:
@@ -129,9 +147,10 @@ def numerals_in(cells: pd.Series) -> Numerals | None:
 
 def _has_only_names(cells: pd.Series) -> bool:
     """Listing the distinct cells takes long where all differ, as ids do."""
-    if pd.api.types.infer_dtype(cells) != "string" or not cells.iloc[:_GLANCE].is_unique:
+    if pd.api.types.infer_dtype(cells) != "string" or not cells.iloc[:_MANY_DAYS].is_unique:
         return False
-    return not pc.any(pc.match_substring_regex(pa.array(cells, from_pandas=True), _MAY_BE_NUMERAL)).as_py()
+    strings = pa.array(cells, from_pandas=True)
+    return not all(pc.any(pc.match_substring_regex(strings, form)).as_py() for form in (_MAY_START, _MAY_BE_NUMERAL))
 
 
 def _numeral(cell: object) -> tuple[float, float, str]:

@@ -151,6 +151,7 @@ def _reading(table: Table, y: Any, groups: Any, images: bool, drop: Sequence[str
         group=None if groups is None or independent else str(getattr(groups, "name", None) or "groups"),
         labels="boolean" if kind == "b" else "integer" if kind in "iuf" else "text",
         dropped=dropped,
+        as_decimals=table.is_frame and not images,
         spellings={},
         independent=independent,
         keep=named(keep, "keep"),

@@ -19,6 +19,7 @@ from genbits.codes.recipes import Options
 from genbits.tables.cells import as_text, refuse_nested
 from genbits.tables.classes import checked_labels, number_classes, one_label_a_row
 from genbits.tables.groups import group_codes, unit_of
+from genbits.tables.numerals import as_decimals
 from genbits.tables.rows import Rows, take
 from genbits.tables.spellings import Spelling
 from genbits.tables.table import Table as Given
@@ -64,7 +65,7 @@ class Evidence:
         codes = None if groups is None else group_codes(groups, len(labels))
         if images:
             return cls(given.cells, labels, reading, codes, unit_of(groups), beside=given.dropped)
-        frame = frame_of(given.cells)
+        frame = frame_of(as_decimals(given.cells) if reading.as_decimals else given.cells)
         dropped = {name: frame[name] for name in reading.dropped if name in frame}
         given = replace(given, cells=frame.drop(columns=list(dropped)), dropped=given.dropped | dropped)
         refuse_nested(given.cells)

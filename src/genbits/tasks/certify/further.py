@@ -73,7 +73,8 @@ def unlabelled_rows(evidence: Evidence, readings: Sequence[Test], X: Any, black_
 
 
 def _read(evidence: Evidence, readings: Sequence[Test], X: Any) -> Rows:
-    return by_name(X, {test.column: evidence.spellings.get(test.column, Spelling()) for test in readings})
+    known = {test.column: evidence.spellings.get(test.column, Spelling()) for test in readings}
+    return by_name(X, known, evidence.reading.as_decimals)
 
 
 def _apart(evidence: Evidence, readings: Sequence[Test], rows: Rows, kind: str, true: Ints | None = None) -> list[str]:

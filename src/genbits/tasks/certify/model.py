@@ -118,7 +118,7 @@ class CodedModel:
 
     def read(self, X: Any) -> Rows:
         """Further rows, whose used columns are read as the author's were."""
-        return by_name(X, {name: self._spelling(name) for name in self.used_columns})
+        return by_name(X, {name: self._spelling(name) for name in self.used_columns}, self.reading.as_decimals)
 
     def answers(self, rows: Rows, date_order: DateOrder | None, device: str, progress: Progress) -> Answers:
         """For rows that are `read`."""

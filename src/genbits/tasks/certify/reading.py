@@ -13,7 +13,7 @@ class Reading:
 
     `untidy` names the columns of numbers or dates that held other things too. `spellings` say how the columns that
     the model uses spelled their numbers, which format 1 does not record. `independent`, `trust_repeats` and `keep`
-    overrule checks, and the certificate says so.
+    overrule checks, and the certificate says so. `as_decimals` reads float32 numbers as CSV spells them.
     """
 
     target: str | None = None
@@ -29,6 +29,7 @@ class Reading:
     spellings: dict[str, Spelling] | None = field(default=None, hash=False)
     independent: bool = False
     keep: tuple[str, ...] = ()
+    as_decimals: bool = False
 
     @property
     def is_format_1(self) -> bool:

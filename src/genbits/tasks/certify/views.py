@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 import pandas as pd
@@ -12,6 +13,7 @@ from genbits.codes.models import Pictures
 from genbits.errors import InputError
 from genbits.tables.dates import DateOrder
 from genbits.tables.names import Names
+from genbits.tables.numerals import as_decimals
 from genbits.tables.rows import Rows, as_input, rows_for
 from genbits.tables.spellings import Spelling
 from genbits.tasks.certify.table import Table
@@ -27,9 +29,10 @@ def frame_of(rows: Rows) -> pd.DataFrame:
     return pd.DataFrame(flat, columns=[str(position) for position in range(flat.shape[1])], copy=False)
 
 
-def by_name(X: Any, known: Mapping[str, Spelling]) -> Rows:
+def by_name(X: Any, known: Mapping[str, Spelling], decimals: bool) -> Rows:
     """The rows, with the `known` columns read as they once were."""
     table = as_input(X)
+    table = replace(table, cells=as_decimals(table.cells)) if decimals else table
     if not table.is_frame:
         return table.cells
     names = Names(table.cells.columns)
