@@ -3,9 +3,11 @@ import gzip
 import io
 import json
 import lzma
+import os
 import pickle
 import sqlite3
 import sys
+import threading
 import zipfile
 
 import numpy as np
@@ -19,6 +21,8 @@ from genbits import InputError, read_dataset, read_table
 from genbits.errors import MissingExtraError, SizeLimit
 from genbits.files import packed
 from genbits.files.grid import is_table, read_grid
+from genbits.tables.dates import to_days
+from genbits.tables.roles import roles_of
 
 TOWNS = pd.DataFrame(
     {
@@ -56,6 +60,10 @@ WRITERS = {
     **{f"{form}.json": saved(TOWNS.to_json(orient=form, indent=2)) for form in ("records", "split")},
     "lists.json": saved(json.dumps(TOWNS.to_dict("list"))),
     "wrapped.json": saved(json.dumps({"count": 12, "results": TOWNS.to_dict("records")})),
+    "service.json": saved(json.dumps({"links": ["next"], "result": {"n": 12, "rows": TOWNS.to_dict("records")}})),
+    "index.json": saved(TOWNS.to_json(orient="index")),
+    "table.json": saved(TOWNS.to_json(orient="table", index=False)),
+    "bytes.parquet": TOWNS.assign(town=TOWNS["town"].map(str.encode)).to_parquet,
     "utf16.json": saved(TOWNS.to_json(orient="records").encode("utf-16")),
     "t.jsonl": lambda path: TOWNS.to_json(path, orient="records", lines=True),
     "t.jsonl.gz": lambda path: TOWNS.to_json(path, orient="records", lines=True),
@@ -125,7 +133,7 @@ def test_json_records_stop_at_the_limit_before_the_rest_is_parsed(tmp_path):
 
 @pytest.mark.parametrize(
     "content",
-    ["[[1, 2], [3, 4]]", "[1, 2]", TOWNS.to_json(orient="index"), '{"a": [1], "b": [1, 2]}', "[" * 10**5, "[]", ""],
+    ["[[1, 2], [3, 4]]", "[1, 2]", '{"0": {"a": 1}}', '{"a": [1], "b": [1, 2]}', "[" * 10**5, "[]", ""],
     ids=range(7),
 )
 def test_json_that_is_no_table_is_refused(tmp_path, content):
@@ -227,5 +235,24 @@ def test_an_image_of_several_pages_is_refused(tmp_path):
 def test_json_with_an_entry_for_each_named_row_is_not_read_on_its_side(tmp_path):
     path = tmp_path / "rows.json"
     path.write_text('{"ann": {"age": 31, "town": "Leeds"}, "bob": {"age": 4, "town": "Rye"}}')
-    with pytest.raises(InputError, match="rows or its columns"):
-        read_grid(path)
+    assert read_grid(path).cells.to_dict("list") == {
+        "column 1": ["ann", "bob"],
+        "age": [31, 4],
+        "town": ["Leeds", "Rye"],
+    }
+
+
+@pytest.mark.skipif(not hasattr(os, "mkfifo"), reason="Windows has no such pipes")
+def test_a_named_pipe(tmp_path):
+    os.mkfifo(path := tmp_path / "pipe")
+    threading.Thread(target=path.write_bytes, args=[CSV], daemon=True).start()
+    assert_towns(path)
+
+
+@pytest.mark.parametrize(("name", "hour"), [("seen", 0), ("date", 7)])
+def test_milliseconds_in_json_are_dates(tmp_path, name, hour):
+    days = np.array([9_000, 19_753, 20_000])
+    (path := tmp_path / "t.json").write_text(json.dumps({name: (3_600_000 * (24 * days + hour)).tolist()}))
+    data = read_table(path).data
+    assert roles_of(data) == {name: "date"}
+    np.testing.assert_allclose(to_days(data[name], None), days + hour / 24, rtol=1e-12)

@@ -1,11 +1,9 @@
 """NumPy's .npz and .npy files."""
 
-import lzma
 import math
 import tokenize
 import zipfile
-import zlib
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import IO, Any
@@ -14,12 +12,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from genbits.errors import InputError, SizeLimit
+from genbits.files.packed import DAMAGE
 from genbits.tables.classes import one_hot_labels
 from genbits.wording import listed, quoted
 
 MOST_BYTES = 8_000_000_000
+MOST_SIDE, MOST_FILLED = 10_000_000, 250_000_000
+"""Of a sparse matrix. No command takes a larger one."""
 
-_DAMAGE = (ValueError, EOFError, RuntimeError, tokenize.TokenError, zipfile.BadZipFile, zlib.error, lzma.LZMAError)
+_DAMAGE = (ValueError, KeyError, tokenize.TokenError, *DAMAGE)
 
 
 class Arrays:
@@ -31,8 +32,8 @@ class Arrays:
             with zipfile.ZipFile(path) as archive:
                 members = archive.infolist()
         except _DAMAGE:
-            raise InputError("This is no whole .npz file. Save it again with numpy.savez.") from None
-        _require_bytes(sum(member.file_size for member in members))
+            raise InputError("This is no whole .npz file. Save it with numpy.savez(file, x=..., y=...).") from None
+        require_bytes(sum(member.file_size for member in members))
         self._members = {member.filename.removesuffix(".npy"): member for member in members}
         self.names = {name.casefold(): name for name in self._members}
 
@@ -58,10 +59,6 @@ class Arrays:
             file.seek(0)
             return _decoded(np.lib.format.read_array(file, allow_pickle=False))
 
-    def inputs(self, name: str) -> NDArray[Any]:
-        array = self[name]
-        return array[:, None] if array.ndim == 1 else array
-
     def labels(self, name: str) -> NDArray[Any]:
         array = self[name]
         if math.prod(array.shape[1:]) == 1:
@@ -71,18 +68,44 @@ class Arrays:
         return one_hot_labels(array, f"The array {quoted(name)}")
 
 
-def read_array(path: Path) -> NDArray[Any]:
-    """The array of an .npy file, or an .npz file's only array or else its `x`."""
+def as_inputs(array: NDArray[Any]) -> NDArray[Any]:
+    return array[:, None] if array.ndim == 1 else array
+
+
+def read_array(path: Path) -> Any:
+    """The array of an .npy file, or an .npz file's sparse matrix, its only array or else its `x`."""
     if path.suffix.lower() == ".npz":
         arrays = Arrays(path)
+        if "format" in arrays and "shape" in arrays:
+            return _sparse(arrays)
         return arrays[next(iter(arrays.names)) if len(arrays.names) == 1 else "x"]
-    _require_bytes(size := path.stat().st_size)
+    require_bytes(size := path.stat().st_size)
     with _reading("array"), path.open("rb") as file:
         _declared_shape(file, size)
         return _decoded(np.asarray(np.load(path, mmap_mode="r", allow_pickle=False)))
 
 
-def _require_bytes(size: int) -> None:
+def _sparse(arrays: Arrays) -> Any:
+    """As scipy's save_npz writes it. scipy trusts its indices, so they are checked."""
+    from scipy import sparse
+
+    require_sparse_size(arrays["shape"].tolist(), 0)
+    with _reading("sparse matrix"):
+        matrix = sparse.load_npz(arrays.path)
+        if hasattr(matrix, "check_format"):
+            matrix.check_format(full_check=True)
+        return matrix.tocsr()
+
+
+def require_sparse_size(shape: Sequence[int], filled: int) -> None:
+    if max(shape) > MOST_SIDE or filled > MOST_FILLED:
+        raise InputError(
+            f"The matrix is past the limit of {MOST_SIDE:,} rows or columns, or of {MOST_FILLED:,} stored cells. "
+            "Use a random part of its rows."
+        )
+
+
+def require_bytes(size: int) -> None:
     if size > MOST_BYTES:
         raise InputError(f"The arrays are past the limit of {MOST_BYTES // 10**9} GB. Use fewer rows.")
 

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO
 from urllib.parse import unquote
@@ -21,7 +21,7 @@ def read_parquet(file: IO[bytes], limit: SizeLimit) -> pd.DataFrame:
     with _reading("This is no readable Parquet file"):
         whole = parquet.ParquetFile(file)
         _require_size([whole.metadata], limit)
-        return whole.read().to_pandas()
+        return _frame(whole.read())
 
 
 def read_parts(folder: Path, parts: list[Path], limit: SizeLimit, notes: list[str]) -> pd.DataFrame:
@@ -33,7 +33,7 @@ def read_parts(folder: Path, parts: list[Path], limit: SizeLimit, notes: list[st
     with _reading("The folder has a part that is no readable Parquet file"):
         _require_size(list(map(parquet.read_metadata, parts)), limit)
         for part, name in zip(parts, names, strict=True):
-            frame = parquet.ParquetFile(part).read().to_pandas()
+            frame = _frame(parquet.ParquetFile(part).read())
             for key, value in re.findall(r"([^/=]+)=([^/]*)/", name):
                 frame[unquote(key)] = None if value == "__HIVE_DEFAULT_PARTITION__" else unquote(value)
             if frames and (differing := frame.columns.symmetric_difference(frames[0].columns).tolist()):
@@ -57,7 +57,16 @@ def read_feather(file: IO[bytes], limit: SizeLimit) -> pd.DataFrame:
             limit.require(rows := rows + batch.num_rows, batch.num_columns)
             _require_bytes(size := size + batch.nbytes)
             batches.append(batch)
-        return pa.Table.from_batches(batches, reader.schema).to_pandas()
+        return _frame(pa.Table.from_batches(batches, reader.schema))
+
+
+def _frame(table: pa.Table) -> pd.DataFrame:
+    """Hive and Impala save text as bytes."""
+    for position, column in enumerate(table.schema):
+        if column.type in (pa.binary(), pa.large_binary(), pa.binary_view()):
+            with suppress(pa.ArrowInvalid):
+                table = table.set_column(position, column.name, table[position].cast(pa.large_string()))
+    return table.to_pandas()
 
 
 def _require_size(files: list[parquet.FileMetaData], limit: SizeLimit) -> None:

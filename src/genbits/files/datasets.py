@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from genbits.errors import InputError, SizeLimit, require_count
-from genbits.files.arrays import Arrays
+from genbits.files.arrays import Arrays, as_inputs, read_array
 from genbits.files.grid import LIMIT, is_table
 from genbits.files.image_groups import groups_of, parts_of
 from genbits.files.images import find_images, read_images, training_and_test
@@ -102,10 +102,12 @@ class DataReader:
         if _is_table(path := Path(path), self.options):
             return open_table(path, self.options)
         with naming(path):
+            if path.suffix.lower() == ".npy":
+                return Table(as_inputs(read_array(path)))
             if not path.is_dir():
                 arrays = Arrays(path)
                 name = arrays.first_of(("x", "x_test"))
-                return Table(arrays.inputs(name), notes=() if name == "x" else ("Predicted the array x_test.",))
+                return Table(as_inputs(arrays[name]), notes=() if name == "x" else ("Predicted the array x_test.",))
             if image_shape is None:
                 raise InputError(
                     "This is a folder, but the model was not fitted on images. Give a table or an .npz file."
@@ -188,10 +190,10 @@ def _image_shape(table: Table) -> Shape | None:
 def _from_arrays(arrays: Arrays, y: str, group: str | None) -> tuple[Table, Table | None]:
     suffix = arrays.first_of(("x", "x_train")).removeprefix("x")
     train = Table(
-        arrays.inputs("x" + suffix), {"target": arrays.labels(arrays.first_of(dict.fromkeys((y + suffix, y))))}
+        as_inputs(arrays["x" + suffix]), {"target": arrays.labels(arrays.first_of(dict.fromkeys((y + suffix, y))))}
     )
     if group:
         train.special["group"] = pd.Series(arrays.labels(group), name=group)
     if "x_test" not in arrays:
         return train, None
-    return train, Table(arrays.inputs("x_test"), {"target": arrays.labels(y.removesuffix("_train") + "_test")})
+    return train, Table(as_inputs(arrays["x_test"]), {"target": arrays.labels(y.removesuffix("_train") + "_test")})

@@ -1,10 +1,9 @@
 """From a file in any format to a table with named columns, whose cells are as they were typed."""
 
-import io
+import os
 import re
 import sys
 from dataclasses import dataclass
-from os import PathLike
 from pathlib import Path, PurePath
 from typing import IO
 
@@ -14,6 +13,7 @@ from genbits.errors import InputError, SizeLimit
 from genbits.files import endings, packed
 from genbits.files.formats import format_of
 from genbits.files.header import column_names
+from genbits.tables.options import Location
 
 LIMIT = SizeLimit(rows=50_000_000, columns=1_000_000, cells=1_000_000_000)
 
@@ -30,14 +30,14 @@ class Grid:
     notes: tuple[str, ...] = ()
 
 
-def is_table(path: str | PathLike[str]) -> bool:
-    """Whether this is to be read as a table, and not as a folder of images or an .npz file."""
+def is_table(path: Location) -> bool:
+    """Whether this is to be read as a table, and not as a folder of images or NumPy's arrays."""
     path = Path(path)
-    return bool(_parquet_parts(path)) if path.is_dir() else path.suffix.lower() != ".npz"
+    return bool(_parquet_parts(path)) if path.is_dir() else path.suffix.lower() not in endings.ARRAYS
 
 
 def read_grid(
-    path: str | PathLike[str],
+    path: Location,
     *,
     sheet: str | None = None,
     encoding: str | None = None,
@@ -46,7 +46,7 @@ def read_grid(
     limit: SizeLimit = LIMIT,
 ) -> Grid:
     """The path "-" is standard input. `header` says whether the table has one, where the file leaves that unclear."""
-    path, notes = Path(path), list[str]()
+    path, notes = Path(os.path.expanduser(path)), list[str]()
     if path.is_dir():
         from genbits.files.columnar import read_parts
 
@@ -68,19 +68,18 @@ def read_grid(
 
 
 def _opened(path: Path) -> IO[bytes]:
-    file: IO[bytes]
     if str(path) == "-":
-        file = io.BytesIO(sys.stdin.buffer.read(packed.MOST_BYTES + 1))
-    elif path.is_file():
-        file = path.open("rb", buffering=0)  # A buffer would copy the whole text once more.
-    else:
+        return packed.within_limit(sys.stdin.buffer)
+    if path.is_fifo():  # As a shell's <(command) gives.
+        with path.open("rb") as pipe:
+            return packed.within_limit(pipe)
+    if not path.is_file():
         raise InputError("No such file. Check the path.")
-    if file.seek(0, io.SEEK_END) > packed.MOST_BYTES:
-        file.close()
+    if path.stat().st_size > packed.MOST_BYTES:
         raise InputError(
             f"The file is past the limit of {packed.MOST_BYTES // 10**9} GB. Use a random part of its rows."
         )
-    return file
+    return path.open("rb", buffering=0)  # A buffer would copy the whole text once more.
 
 
 def _unpacked(name: str, file: IO[bytes], member: str | None, notes: list[str]) -> tuple[str, IO[bytes]]:

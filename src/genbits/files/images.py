@@ -32,6 +32,9 @@ def training_and_test(folder: Path) -> tuple[Path, Path | None, str] | None:
         return next((path for pattern in patterns for path in parts if re.search(pattern, path.name.lower())), None)
 
     if not (train := part("train")):
+        names = {path.name.lower() for path in visible(folder) if path.is_dir()}
+        if "train" in names and len(names) > 1 and names <= {"train", "test", "val", "valid", "validation", "dev"}:
+            raise InputError("The subfolder 'train' has no classes. Put each class's images in a subfolder of it.")
         return None
     test, note = part("test", "val", "dev"), f"Fitted on the subfolder {quoted(train.name)}."
     if unused := [path.name for path in visible(folder) if path.is_dir() and path not in (train, test)]:

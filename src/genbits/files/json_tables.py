@@ -62,13 +62,23 @@ def _from_object(whole: dict[str, Any], limit: SizeLimit, notes: list[str]) -> p
     """The forms that pandas writes, or records under one name beside a few details, or a single record."""
     if {"columns", "data"} <= whole.keys() <= {"columns", "data", "index"}:
         return pd.DataFrame(whole["data"], whole.get("index"), whole["columns"])
-    if all(isinstance(value, dict) for value in whole.values()):
-        return _from_nested(whole, limit, notes)
-    lists = [value for value in whole.values() if isinstance(value, list)]
-    if len(lists) == 1 and lists[0] and isinstance(lists[0][0], dict):
+    if len(lists := _lists_of_records(whole)) == 1:
         limit.require(len(lists[0]), len(set().union(*map(_record, lists[0]))))
         return pd.DataFrame(lists[0])
-    return pd.DataFrame(whole if len(lists) == len(whole) else [whole])
+    if all(isinstance(value, dict) for value in whole.values()):
+        return _from_nested(whole, limit, notes)
+    return pd.DataFrame(whole if all(isinstance(value, list) for value in whole.values()) else [whole])
+
+
+def _lists_of_records(whole: dict[str, Any]) -> list[list[Any]]:
+    """At any depth, as web services wrap them. pandas writes a schema's fields that way too, but they are no rows."""
+    found = []
+    for name, value in whole.items():
+        if isinstance(value, dict) and name != "schema":
+            found += _lists_of_records(value)
+        elif isinstance(value, list) and value and isinstance(value[0], dict):
+            found.append(value)
+    return found
 
 
 def _from_nested(whole: dict[str, dict[str, Any]], limit: SizeLimit, notes: list[str]) -> pd.DataFrame:
@@ -76,8 +86,11 @@ def _from_nested(whole: dict[str, dict[str, Any]], limit: SizeLimit, notes: list
     inner = set().union(*whole.values())
     outer_numbered, inner_numbered = (all(map(_POSITION.fullmatch, names)) for names in (whole, inner))
     # A column holds text or numbers, and a row often both.
-    mixed = all(len({isinstance(cell, str) for cell in entry.values()}) > 1 for entry in whole.values())
-    if (outer_numbered or mixed) and not inner_numbered:
+    kinds = ({isinstance(cell, str) for cell in entry.values() if cell is not None} for entry in whole.values())
+    if not inner_numbered and 2 * sum(len(own) > 1 for own in kinds) > len(whole):
+        limit.require(len(whole), len(inner))
+        return pd.DataFrame(list(whole.values()), None if outer_numbered else list(whole))
+    if outer_numbered and not inner_numbered:
         raise InputError(f"The entries of this JSON could be its rows or its columns. {_FORMS}")
     limit.require(len(inner), len(whole))
     if not inner_numbered:

@@ -1,5 +1,6 @@
 """Sparse matrices in files: AnnData's .h5ad, Matrix Market's .mtx, and the folders that 10x Genomics writes."""
 
+import math
 import tempfile
 from dataclasses import replace
 from pathlib import Path
@@ -9,6 +10,7 @@ import pandas as pd
 from scipy import io, sparse
 
 from genbits.errors import InputError
+from genbits.files.arrays import require_bytes, require_sparse_size
 from genbits.files.tables import naming
 from genbits.tables.options import TableOptions
 from genbits.tables.table import Table
@@ -47,12 +49,23 @@ def h5ad_bytes(annotated: Any) -> bytes:
 def _h5ad(path: Path) -> Any:
     try:
         import anndata
+        import h5py
     except ImportError:
         raise InputError("An .h5ad file needs anndata. Install it with: pip install 'genbits[anndata]'") from None
+    with h5py.File(path) as file:
+        parts: list[Any] = []
+        file.visititems(lambda _, part: parts.append(part))
+        require_bytes(sum(part.nbytes for part in parts if isinstance(part, h5py.Dataset)))
+        if isinstance(matrix := file.get("X"), h5py.Dataset):
+            require_sparse_size(matrix.shape, math.prod(matrix.shape))
+        elif matrix is not None:
+            require_sparse_size(matrix.attrs.get("shape", [0]), len(matrix["data"]))
     return anndata.read_h5ad(path)
 
 
 def _mtx(path: Path) -> Any:
+    rows, columns, filled, *_ = io.mminfo(path)
+    require_sparse_size((rows, columns), filled)
     return sparse.coo_array(io.mmread(path))
 
 

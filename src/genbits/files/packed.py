@@ -2,6 +2,7 @@
 
 import bz2
 import gzip
+import io
 import lzma
 import zipfile
 import zlib
@@ -17,12 +18,12 @@ from genbits.wording import listed, quoted
 MOST_BYTES = 2_000_000_000
 STREAMS: dict[str, Any] = {"gzip": gzip.open, "bzip2": bz2.open, "xz": lzma.open}
 
-_DAMAGE = (OSError, EOFError, RuntimeError, zlib.error, lzma.LZMAError, zipfile.BadZipFile)
+DAMAGE = (EOFError, RuntimeError, zlib.error, lzma.LZMAError, zipfile.BadZipFile)
 
 
 def from_stream(file: IO[bytes], kind: str) -> IO[bytes]:
     with _unpacking(kind):
-        return _checked(STREAMS[kind](file))
+        return within_limit(STREAMS[kind](file))
 
 
 def from_zip(file: IO[bytes], wanted: str | None, notes: list[str]) -> tuple[str, IO[bytes]] | None:
@@ -46,14 +47,17 @@ def from_zip(file: IO[bytes], wanted: str | None, notes: list[str]) -> tuple[str
         if len(paths) > 1:
             notes.append(f"Read {quoted(name)} from the zip file. --sheet chooses another.")
         _require_size(archive.getinfo(name).file_size)
-        return name, _checked(archive.open(name))
+        return name, within_limit(archive.open(name))
 
 
-def _checked(file: IO[bytes]) -> IO[bytes]:
-    """Seeking counts the bytes and finds any damage, without keeping them."""
-    _require_size(file.seek(MOST_BYTES + 1))
-    file.seek(0)
-    return file
+def within_limit(stream: IO[bytes]) -> IO[bytes]:
+    """All of a stream that does not say how long it is, in memory."""
+    whole = io.BytesIO()
+    while block := stream.read(2**24):
+        _require_size(whole.tell() + len(block))
+        whole.write(block)
+    whole.seek(0)
+    return whole
 
 
 def _require_size(size: int) -> None:
@@ -67,5 +71,5 @@ def _require_size(size: int) -> None:
 def _unpacking(kind: str) -> Iterator[None]:
     try:
         yield
-    except _DAMAGE:
+    except (OSError, *DAMAGE):
         raise InputError(f"This {kind} file is damaged, locked or cut short. Fetch or pack it again.") from None

@@ -8,7 +8,7 @@ import pandas as pd
 from genbits.errors import InputError
 from genbits.wording import quoted
 
-_NAME = re.compile(r"#\s*ALTERNATIVE NAME (\d+):(.*)")
+_NAME = re.compile(r"#\s*ALTERNATIVE\s+NAME\s+(\d+):(.*)")
 _ORDER = re.compile(r"(\d+)\s*:([\d\s,{}]*)")
 # In a ballot the plain signs stand between the names.
 _WIDE_SIGNS = str.maketrans("<>=", "\uff1c\uff1e\uff1d")

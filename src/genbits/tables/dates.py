@@ -22,6 +22,8 @@ _ISO = r"[12][0-9]{3}-[0-9]{2}-[0-9]{2}(?:[T ][0-9]{2}:[0-9]{2}(?::[0-9]{2})?)?"
 _COMPACT = re.compile(r"(19|20)\d\d[01]\d[0-3]\d")
 _WEEK = re.compile(r"^\d{4}-W[0-5]\d(-[1-7])?$")
 _SERIAL_DAYS = (10_000, 70_000)  # From 1927 to 2091, as a spreadsheet counts.
+DAY_IN_MS = 86_400_000
+_MILLISECONDS = (3e11, 5e12)  # From 1979 to 2128, as pandas writes times in JSON. At midnight any year will do.
 _MONTH_NAME = re.compile(r"(?<![a-z])(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\W.*\d\d", re.IGNORECASE)
 
 
@@ -58,7 +60,7 @@ def date_order(cells: pd.Series, expected: DateOrder | None) -> DateOrder | None
 def to_days(cells: pd.Series, order: DateOrder | None) -> Floats:
     """Days since 1970 by the local clock, with NaN for all cells that are not dates.
 
-    A spreadsheet's serial numbers and 20240131 count as dates here, though they do not look like any.
+    Serial numbers, milliseconds since 1970 and 20240131 count as dates here, though they look like none.
     """
     epoch = datetime(1970, 1, 1)
     if _all_iso(cells):
@@ -71,6 +73,8 @@ def to_days(cells: pd.Series, order: DateOrder | None) -> Floats:
         try:
             if _SERIAL_DAYS[0] <= (number := to_number(text)) <= _SERIAL_DAYS[1]:
                 return number - 25_569  # Spreadsheets count from the end of 1899.
+            if _MILLISECONDS[0] <= number <= _MILLISECONDS[1] or (number and number % DAY_IN_MS == 0):
+                return number / DAY_IN_MS
             if _COMPACT.fullmatch(text):
                 text = f"{text[:4]}-{text[4:6]}-{text[6:]}"
             if _WEEK.fullmatch(text):

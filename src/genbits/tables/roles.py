@@ -8,7 +8,7 @@ import pandas as pd
 
 from genbits.arrays import Floats, Mask
 from genbits.tables.cells import convert, is_blank, to_numbers
-from genbits.tables.dates import looks_like_date, to_days
+from genbits.tables.dates import DAY_IN_MS, looks_like_date, to_days
 from genbits.tables.names import name_key, words
 from genbits.tables.numerals import is_padded
 from genbits.tables.spellings import MOST_CODES
@@ -83,7 +83,8 @@ def role_of_numbers(name: str, numbers: Floats) -> Role:
     known, parts = numbers[np.isfinite(numbers)], words(name)
     if len(known) == 0:
         return "number"
-    if "date" in parts and "to" not in parts and not np.isnan(to_days(pd.Series(known[:_SAMPLE]), None)).any():
+    dated = ("date" in parts and "to" not in parts) or not (known[:_SAMPLE] % DAY_IN_MS).any()
+    if dated and not np.isnan(to_days(pd.Series(known[:_SAMPLE]), None)).any():
         return "date"
     whole = bool((np.floor(known) == known).all())
     if whole and (_counts_rows(name, known, len(numbers)) or name_key(name).startswith("unnamed:")):
