@@ -42,6 +42,9 @@ def read_delimited(
     """The table and its separator."""
     text = as_utf8(file.read(), encoding, notes)
     separator, quote = _dialect(text[:_SAMPLE_BYTES].decode(errors="ignore").strip("\n"), separator)
+    # R writes \" within quotation marks, where others write "". No other writer lets a letter follow it.
+    if text.startswith(b'"') and b"\\" in text and re.search(rb'\\"\w', text):
+        text = text.replace(b'\\"', b'""')
     if _has_loose_quotes(text, separator):
         quote = None
         notes.append("Each line is a whole row, so quotation marks were read as plain text.")
@@ -143,7 +146,7 @@ def _arrow_table(text: bytes, separator: str, quote: str | None, width: int, asi
     block = min(max(_LONGEST_ROW, 4000 * width), 2**30)  # Each block costs time for each column.
     reading = arrow_csv.ReadOptions(block_size=block, column_names=names)
     parsing = arrow_csv.ParseOptions(delimiter=separator, quote_char=quote or False)
-    parsing.newlines_in_values, parsing.ignore_empty_lines = True, False
+    parsing.newlines_in_values, parsing.ignore_empty_lines = bool(quote and quote.encode() in text), False
     as_text = arrow_csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string()))
     if len(text) > block:
         with suppress(pa.ArrowInvalid):

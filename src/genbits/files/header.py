@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from itertools import islice, zip_longest
+from itertools import accumulate, islice, zip_longest
 from statistics import multimode
 
 import numpy as np
@@ -17,6 +17,7 @@ Line = tuple[int, list[str]]
 HEAD = 200
 """The header is among this many lines, and this many columns are enough to know it by."""
 NUMERIC = re.compile(r"[-+(\s]*[.,]*\d[\d.,eE+\-%)\s]*")
+_RULE = re.compile(r"\s*([-:]{3,}\s*)?")  # As Markdown draws under a header.
 _YEARS = range(1800, 2101)
 _HEAD_CELLS = 200_000  # In a wide table, more would take longer than parsing the rest.
 
@@ -32,8 +33,8 @@ class Header:
 
 
 def is_filled(cells: list[str]) -> bool:
-    """The fence around a table that was copied from a chat is no row."""
-    return any(map(str.strip, cells)) and not (len(cells) == 1 and re.fullmatch(r"```\w*", cells[0]))
+    """A fence or a line of dashes across the table is no row."""
+    return any(map(str.strip, cells)) and not (len(cells) == 1 and re.fullmatch(r"```\w*|-{3,}|={3,}", cells[0]))
 
 
 def filled_width(cells: list[str]) -> int:
@@ -54,6 +55,8 @@ def first_lines(lines: Iterable[Line], limit: SizeLimit) -> list[Line]:
 
 def find_header(head: list[Line], headed: bool | None, notes: list[str]) -> Header:
     """`headed` is the user's word on whether there is one."""
+    rules = {number for number, cells in head[1:] if all(map(_RULE.fullmatch, cells))}
+    head = [line for line in head if line[0] not in rules]
     rows = [cells for _, cells in head]
     start = _first_of_data(rows) if headed is False else _header_position(rows)
     (number, first), below = head[start], rows[start + 1 :]
@@ -63,15 +66,16 @@ def find_header(head: list[Line], headed: bool | None, notes: list[str]) -> Head
             notes.append(f"Took row {number} as data, in a table with no header{above}.")
         names = [f"column {j + 1}" if cell.strip() else "" for j, cell in enumerate(first)]
         return Header(names, [], number, number - 1)
-    if start:
-        notes.append(f"Took row {number} as the header, and left out the {counted(start, 'row')} above it.")
-    names, depth = _names(first, below)
-    end = head[start + depth - 1][0]
-    if depth > 1:
-        notes.append(f"Took rows {number} to {end} as the header, with its units or further labels.")
+    grouped = start > 0 and head[start - 1][0] == number - 1 and _names_groups(rows[start - 1], first)
+    names, depth = _names(_under_groups(rows[start - 1], first) if grouped else first, below, grouped)
+    top, end = start - 1 if grouped else start, head[start + depth - 1][0]
+    if top:
+        notes.append(f"Took row {head[top][0]} as the header, and left out the {counted(top, 'row')} above it.")
+    if end > head[top][0]:
+        notes.append(f"Took rows {head[top][0]} to {end} as the header, with its units or further labels.")
     if below and all(filled_width(cells) == len(names) + 1 for cells in below):
         names = ["", *names]  # R writes no name above its row names.
-    return Header(names, first, number, end)
+    return Header(names, first, number, end + 1 if end + 1 in rules else end)
 
 
 def column_names(header: list[str]) -> list[str]:
@@ -98,16 +102,31 @@ def _header_position(rows: list[list[str]]) -> int:
     counts = list(map(_filled_count, rows))
     usual = max(multimode(counts))
     # A matrix's header lacks only its corner, above rows that may be half empty.
-    cornered = [
-        not cells[0].strip() and 2 <= count == len(cells) - 1 for cells, count in zip(rows, counts, strict=True)
-    ]
+    cornered = [not cells[0].strip() and count == len(cells) - 1 for cells, count in zip(rows, counts, strict=True)]
     first = next(i for i, count in enumerate(counts) if count >= usual or cornered[i])
     after_comments = next((i for i, cells in enumerate(rows) if not cells[0].startswith("#")), 0)
     if first < after_comments and _is_labels(rows[after_comments], rows[after_comments + 1 :]):
         return after_comments
     # A header that leaves a column or two unnamed is emptier than the first row of data.
     nearly_full = first > 0 and counts[first - 1] >= max(2, usual - 2, usual / 2)
+    if first > 1 and _names_groups(*rows[first - 2 : first]):
+        nearly_full |= _filled_count(_under_groups(*rows[first - 2 : first])) >= usual
     return first - 1 if nearly_full and not _is_wordy(rows[first], rows[first + 1 :]) else first
+
+
+def _names_groups(upper: list[str], lower: list[str]) -> bool:
+    """Whether the upper row labels several columns of the lower. A title or a detail takes only the first two cells."""
+    spread = len(upper) == len(lower) and _filled_count(upper) > 1 and filled_width(upper) > 2
+    return spread and not upper[0].startswith("#") and not any(map(NUMERIC.fullmatch, upper))
+
+
+def _under_groups(upper: list[str], lower: list[str]) -> list[str]:
+    """Merged cells are saved with their text in the first, and gaps to its right and below."""
+    names = [own if own.strip() else above for own, above in zip(lower, upper, strict=True)]
+    if len(set(filter(str.strip, names))) == _filled_count(names):
+        return names
+    groups: Iterable[str] = accumulate(upper, lambda last, cell: cell.strip() or last)
+    return [f"{group} {own}" if own.strip() else name for group, own, name in zip(groups, lower, names, strict=True)]
 
 
 def _columns(top: list[str], below: list[list[str]]) -> list[tuple[str, Sequence[str]]]:
@@ -145,7 +164,7 @@ def _is_labels(top: list[str], below: list[list[str]]) -> bool:
     return sum(cell not in rest and (only_dashes or _is_word(cell)) for cell, rest in _over_numbers(top, below)) >= 2
 
 
-def _names(first: list[str], below: list[list[str]]) -> tuple[list[str], int]:
+def _names(first: list[str], below: list[list[str]], grouped: bool) -> tuple[list[str], int]:
     """The names, and how many rows hold them: units, a survey's questions or pandas' levels may follow the first."""
     if len(below) > 1 and below[1][0].startswith('{"ImportId"'):
         return first, 3  # Qualtrics marks its third row.
@@ -157,7 +176,8 @@ def _names(first: list[str], below: list[list[str]]) -> tuple[list[str], int]:
     distinct = (cells for cells in levels if len(set(filter(None, cells))) == sum(map(bool, first)))
     names = next(distinct, None) or [" ".join(parts).strip() for parts in zip(*levels, strict=True)]
     # pandas names its index in a row of its own, in the corner that the levels leave empty or name themselves in.
-    index = below[len(levels) - 1] if 1 < len(levels) <= len(below) else first
+    layered = len(levels) > 1 or (grouped and not first[0])
+    index = below[len(levels) - 1] if layered and len(levels) <= len(below) else first
     corner = [cells[: filled_width(index)] for cells in levels]
     if index is not first and (not any(map(any, corner)) or all(len(cells) == 1 and cells[0] for cells in corner)):
         return [*index[: filled_width(index)], *names[filled_width(index) :]], len(levels) + 1
@@ -204,9 +224,10 @@ def _fits(cell: str, column: Sequence[str]) -> bool:
 
 
 def _could_be_names(values: np.ndarray) -> bool:
-    """Numbers that are names differ, and are whole or in order."""
-    steps = np.diff(values)
-    return bool(len(set(values)) == len(values) and ((values % 1 == 0).all() or (steps > 0).all() or (steps < 0).all()))
+    """Numbers that are names differ, and are whole or in order. A few are in order by chance, so must be round too."""
+    steps, is_round = np.diff(values), all(float(f"{value:.5g}") == value for value in values)
+    in_order = ((steps > 0).all() or (steps < 0).all()) and (is_round or len(values) > 4)
+    return bool(len(set(values)) == len(values) and ((values % 1 == 0).all() or in_order))
 
 
 def _are_usual_names(values: np.ndarray) -> bool:

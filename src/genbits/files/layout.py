@@ -1,19 +1,15 @@
 """The rows under a table's header, without the empty rows, repeated headers, totals and footnotes among them."""
 
-import re
 from collections.abc import Iterable
 
 import numpy as np
 import pandas as pd
 
+from genbits.arrays import Mask
 from genbits.errors import InputError
-from genbits.files.header import HEAD, NUMERIC, Header, column_names, filled_width, is_filled
-from genbits.tables.cells import tidy
+from genbits.files.footers import without_footnotes, without_summaries
+from genbits.files.header import Header, column_names, filled_width, is_filled
 from genbits.wording import counted, quoted
-
-_TOTAL = re.compile(r"(grand )?(totals?|sum|summe|gesamt)\W*", re.IGNORECASE)
-_MEAN = re.compile(r"(mean|average|mittelwert)\W*", re.IGNORECASE)
-_MOST_FOOTNOTES = 10  # More are likelier to be rows with one cell filled.
 
 
 def table_under(
@@ -22,22 +18,21 @@ def table_under(
     """`cells` has the file's rows of the header's width, and `uneven` the others. `blank_lines` are never data."""
     uneven = {number: row for number, row in uneven.items() if number > header.end and is_filled(row)}
     cells = _with_rows(cells.loc[header.end + 1 :], uneven)
+    cells = _without_margin(cells, header.names, notes)
     empty = _rows_like(cells, [""] * len(header.names))
-    cells = _without_footnotes(_without(cells, empty), notes)
+    cells = without_footnotes(_without(cells, empty), notes)
     if len(repeats := _rows_like(cells, header.cells)):
         notes.append(f"Left out {counted(len(repeats), 'repeat')} of the header.")
     cells = _without(cells, repeats)
     for number, row in uneven.items():
         if number in cells.index:
             _require_fit(number, row, header)
-    while len(cells) > 2 and _ends_with_summary(cells, header.names):
-        notes.append(f"Left out row {cells.index[-1]}, which holds totals or means.")
-        cells = cells.iloc[:-1]
+    cells = without_summaries(cells, header.names, notes)
     if cells.empty:
         raise InputError("The table has a header but no rows. Add rows.")
     cells = _with_empty_rows(cells, empty, blank_lines, notes).set_axis(column_names(header.names), axis=1)
     unnamed = cells.columns[[not name.strip() for name in header.names]]
-    spare = [name for name in unnamed if (cells[name].str.strip() == "").all()]
+    spare = [name for name in unnamed if _is_empty(cells[name]).all()]
     return (cells.drop(columns=spare) if spare else cells).rename_axis("row")
 
 
@@ -49,6 +44,23 @@ def _with_rows(cells: pd.DataFrame, rows: dict[int, list[str]]) -> pd.DataFrame:
     return pd.concat([cells, pd.DataFrame(padded, list(rows), cells.columns, cells.dtypes.iloc[0])]).sort_index()
 
 
+def _is_empty(cells: pd.Series) -> Mask:
+    return (cells.str.strip() == "").to_numpy(bool)
+
+
+def _without_margin(cells: pd.DataFrame, names: list[str], notes: list[str]) -> pd.DataFrame:
+    """Unnamed cells to the right of the table, beyond an empty column, are somebody's remarks or sums."""
+    gap = filled_width(names)
+    if gap + 1 >= len(names) or not _is_empty(cells.iloc[:, gap]).all():
+        return cells
+    if not (remarks := [j for j in cells.columns[gap + 1 :] if not _is_empty(cells[j]).all()]):
+        return cells
+    notes.append(f"Left out the cells to the right of the table, past its {counted(gap, 'column')}.")
+    cells = cells.copy()
+    cells.loc[:, remarks] = ""
+    return cells
+
+
 def _without(cells: pd.DataFrame, numbers: pd.Index) -> pd.DataFrame:
     return cells.drop(numbers) if len(numbers) else cells
 
@@ -56,14 +68,15 @@ def _without(cells: pd.DataFrame, numbers: pd.Index) -> pd.DataFrame:
 def _rows_like(cells: pd.DataFrame, wanted: list[str]) -> pd.Index:
     if len(wanted) != cells.shape[1]:
         return cells.index[:0]
-    alike = np.ones(len(cells), bool)
     # A few columns rule out nearly every row, and far more quickly than Python could.
+    alike = np.arange(len(cells))
     for j, text in enumerate(wanted[:5]):
-        alike &= ((column := cells.iloc[:, j]) == text).to_numpy(bool) | column.str.isspace().to_numpy(bool)
-        if not alike.any():
+        column = cells.iloc[alike, j] if j else cells.iloc[:, j]
+        alike = alike[(column == text).to_numpy(bool) | column.str.isspace().to_numpy(bool)]
+        if not len(alike):
             return cells.index[:0]
     wanted = list(map(str.strip, wanted))
-    return cells.index[alike][[list(map(str.strip, row)) == wanted for row in cells[alike].to_numpy(object)]]
+    return cells.index[alike][[list(map(str.strip, row)) == wanted for row in cells.iloc[alike].to_numpy(object)]]
 
 
 def _require_fit(number: int, row: list[str], header: Header) -> None:
@@ -86,43 +99,3 @@ def _with_empty_rows(
     if len(inner := empty[empty < cells.index[-1]]):
         notes.append(f"Left out {counted(len(inner), 'row')} with nothing in any cell, the first at row {inner[0]}.")
     return cells
-
-
-def _without_footnotes(cells: pd.DataFrame, notes: list[str]) -> pd.DataFrame:
-    """Footnotes have a few words in one cell each, and are set off by a gap from rows that are fuller."""
-    last = cells.iloc[-_MOST_FOOTNOTES - 1 :].to_numpy(object)[::-1]
-    count = next((back for back, row in enumerate(last) if not _is_remark(row)), 0)
-    if not count or cells.shape[1] < 2 or cells.index[-count] - cells.index[-count - 1] == 1:
-        return cells
-    if any(map(_is_remark, cells.iloc[:-count][:HEAD].to_numpy(object))):
-        return cells
-    notes.append(f"Left out {counted(count, 'row')} below the table, from row {cells.index[-count]} on.")
-    return cells.iloc[:-count]
-
-
-def _is_remark(row: Iterable[str]) -> bool:
-    filled = list(filter(str.strip, row))
-    return len(filled) == 1 and len(filled[0].split()) > 1
-
-
-def _ends_with_summary(cells: pd.DataFrame, names: list[str]) -> bool:
-    last = cells.iloc[-1:].to_numpy(object)[0]
-    words = [(j, cell) for j, cell in enumerate(last) if cell.strip() and not NUMERIC.fullmatch(cell)]
-    if len(words) != 1:
-        return False
-    column, word = words[0]
-    named = _TOTAL.fullmatch(tidy(word)) or (_MEAN.fullmatch(tidy(word)) and _ends_with_means(cells, column))
-    # A matrix has each name in its header too.
-    return bool(named) and word not in names and (cells.iloc[:, column] == word).sum() == 1
-
-
-def _ends_with_means(cells: pd.DataFrame, names: int) -> bool:
-    """Average may also be a grade, so the first columns' numbers must bear it out, to their last digit."""
-    counts = [not _TOTAL.fullmatch(tidy(name)) for name in cells.iloc[:, names]]
-    agree = []
-    for _, column in cells.iloc[counts, :20].astype(object).items():
-        if number := re.fullmatch(r"-?\d+(?:[.,](\d+))?", column.iloc[-1].strip()):
-            values = pd.to_numeric(column.str.replace(",", "."), errors="coerce")
-            rounding = max(0.51 * 10.0 ** -len(number[1] or ""), 1e-9)
-            agree.append(abs(values.iloc[-1] - values.iloc[:-1].mean()) <= rounding)
-    return bool(agree) and all(agree)

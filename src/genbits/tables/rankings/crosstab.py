@@ -3,7 +3,7 @@
 import numpy as np
 
 from genbits.errors import InputError
-from genbits.tables.cells import refuse_first
+from genbits.tables.cells import is_nested, refuse_first
 from genbits.tables.names import places
 from genbits.tables.rankings.columns import Columns
 from genbits.tables.rankings.item_rows import row_items
@@ -11,9 +11,11 @@ from genbits.tables.rankings.records import Pairs
 
 
 def is_crosstab(columns: Columns) -> bool:
-    rows = columns.table.special.get("id", columns.frame.iloc[:, 0])
-    square = 2 < len(rows) <= columns.frame.shape[1] <= len(rows) + 1 and rows.dtype.kind not in "biuf"
-    return square and bool((places(rows, columns.free) >= 0).all())
+    """Whether a column's cells all name other columns. Totals or remarks may stand beside those."""
+    frame = columns.frame
+    ends = (columns.table.special.get("id", frame.iloc[:, 0]), frame.iloc[:, -1])
+    texts = (rows for rows in ends if rows.dtype.kind not in "biuf" and not is_nested(rows) and rows.is_unique)
+    return 2 < len(frame) <= frame.shape[1] and any((places(rows, columns.free) >= 0).all() for rows in texts)
 
 
 def read_crosstab(columns: Columns) -> Pairs:

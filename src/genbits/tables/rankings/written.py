@@ -1,4 +1,4 @@
-"""Scores as leaderboards write them: 91.2 ± 0.3, 79.4 (0.8), 1:54.37, True, DNF."""
+"""Scores as leaderboards write them: 91.2 ± 0.3, 79.4 (0.8), **88.1**, 1:54.37, True, DNF."""
 
 import re
 from dataclasses import replace
@@ -23,7 +23,7 @@ def read_numbers(table: Table, name: str) -> tuple[Floats, str]:
     cells = table.cells[name]
     if cells.dtype.kind in "biufm":
         return to_numbers(cells), ""
-    bare = convert(cells, lambda cell: _SPREAD.sub("", cell) if isinstance(cell, str) else cell, None, object)
+    bare = convert(cells, _bare, None, object)
     read = replace(table, cells=pd.DataFrame({name: bare}, cells.index))
     try:
         typed = read.data[name]
@@ -56,6 +56,10 @@ def spreads_in(cells: pd.Series) -> Floats:
         return [found[0], found[-1]] if len(found) in (1, 2) else [np.nan, np.nan]
 
     return np.array([numbers(cell) for cell in cells.tolist()])
+
+
+def _bare(cell: object) -> object:
+    return _SPREAD.sub("", cell.strip("* ")) if isinstance(cell, str) else cell
 
 
 def _special(cell: object) -> float:

@@ -163,6 +163,8 @@ def _differences(stated: CodedModel, found: CodedModel, classes: list[str]) -> I
     if (ours := stated.derived) and (theirs := found.derived):
         if not alike(ours.classes, theirs.classes, len(theirs.classes)):
             yield "The file's classes are not those that its code and the data give."
+        if not any(column.order for column in ours.columns):  # A spreadsheet saves 2024-01-31 as 31/01/2024.
+            theirs = replace(theirs, columns=tuple(replace(column, order=None) for column in theirs.columns))
         if replace(ours, classes=theirs.classes) != theirs or not _same_arrays(ours.arrays, theirs.arrays):
             yield "The file's fitted model is not the one that its code and the data give."
 

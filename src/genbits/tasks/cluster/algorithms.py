@@ -12,8 +12,8 @@ from sklearn.model_selection import ParameterGrid
 
 from genbits.arrays import Ints
 from genbits.errors import InputError
-from genbits.tables.cells import as_text, is_empty
 from genbits.tables.groups import as_column
+from genbits.tables.names import distinct_names
 from genbits.wording import listed, quoted
 
 MOST_SETTINGS = 500
@@ -52,8 +52,8 @@ class Setting:
 def label_codes(labels: Any) -> tuple[list[str], Ints]:
     """The clusters' names in order, and each object's number among them. An empty label and -1 are in no cluster."""
     column = as_column(labels, "labels")
-    codes, distinct = pd.factorize(column.mask(is_empty(column)))
-    spelled = pd.Series([as_text(name) for name in distinct.tolist()], dtype=object)
+    distinct, codes = distinct_names(column)
+    spelled = pd.Series(distinct, dtype=object)
     numbers = pd.to_numeric(spelled, errors="coerce")
     names = pd.DataFrame({"number": numbers, "name": spelled})[numbers != -1].sort_values(["number", "name"])["name"]
     known = pd.Index(names.unique())

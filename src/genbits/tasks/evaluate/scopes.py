@@ -12,6 +12,7 @@ from genbits.arrays import Ints, Mask
 from genbits.bounds.means import Tally
 from genbits.checks.plan import Plan
 from genbits.errors import InputError
+from genbits.tables.names import distinct_names
 from genbits.wording import quoted
 
 MOST_SUBGROUPS = 1000
@@ -106,7 +107,7 @@ def _members(column: str, cells: pd.Series) -> dict[str, Ints]:
             f"Column {quoted(column)} has {len(values):,} different values, and --by takes at most "
             f"{MOST_SUBGROUPS:,}. Sort them into bands first."
         )
-    spelled = ["(blank)" if pd.isna(value) else str(value).strip() or "(blank)" for value in values]
-    merged, names = pd.factorize(np.array(spelled, object), sort=True)
+    distinct, places = distinct_names(pd.Series(values, dtype=object).map(str, "ignore"))
+    merged, names = pd.factorize(np.array([*distinct, "(blank)"], object)[places], sort=True)
     codes = merged.astype(np.int16)[codes]  # NumPy sorts short integers in linear time.
     return dict(zip(names, np.split(np.argsort(codes, kind="stable"), np.cumsum(np.bincount(codes))[:-1]), strict=True))
