@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from scipy import stats
+from sklearn.metrics import roc_auc_score
 
 from genbits import evaluate
 
@@ -48,6 +49,8 @@ CASES = {
     "threshold for recall": {"scores": "score", "require": "recall>=0.8"},
     "threshold for false positives": {"scores": "score", "require": "fpr<=0.1"},
     "threshold for error": {"scores": "score", "require": "error<=0.25"},
+    "threshold for F1": {"scores": "score", "require": "f1>=0.7"},
+    "AUC": {"scores": "score", "require": "auc>=0.7"},
     "threshold in subgroups": {"scores": "score", "by": "region", "require": ["fpr<=0.5", "recall>=0.5"]},
     "abstaining": {"scores": "score", "abstain": True, "require": "error<=0.1"},
     "rare large losses": {"labels": None, "losses": "rare_loss", "loss_range": (0, 10)},
@@ -65,6 +68,8 @@ def truth(measure, result, options):
     if measure.name == "mean":
         return rows[measure.model].mean()
     true = rows[options["labels"]].to_numpy()
+    if measure.name == "auc":
+        return roc_auc_score(true, rows[measure.model])
     if measure.name == "difference":
         first, second = (np.mean(rows[model].to_numpy() != true) for model in measure.model.split(" - "))
         return first - second
@@ -82,6 +87,7 @@ def truth(measure, result, options):
         "precision": lambda: mean(true, predicted),
         "recall": lambda: mean(predicted, true),
         "false_positive_rate": lambda: mean(predicted, 1 - true),
+        "f1": lambda: 2 * mean(predicted * true) / (mean(predicted) + mean(true)),
         "balanced_error": lambda: (mean(predicted, 1 - true) + 1 - mean(predicted, true)) / 2,
         "cost": lambda: mean(np.where(true, 5, 1) * (predicted != true)),
         "abstention": lambda: 1 - answered.mean(),

@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 from pydantic import TypeAdapter
 from scipy import stats
+from sklearn import metrics
 
 from genbits import InputError, SignOff, evaluate
 from genbits.checks.findings import Checks, Finding
@@ -180,7 +181,7 @@ def test_test_rows_with_fewer_positives_contradict_a_precision_that_passed():
         ({"require": "precision"}, "not a requirement"),
         ({"require": "precision>=90"}, "0.9 or 90%"),
         ({"require": "error>=0.1"}, "error<="),
-        ({"require": "f1>=0.5"}, "measures here"),
+        ({"require": "kappa>=0.5"}, "measures here"),
         ({"require": ["error<=0.1", "error<=0.2"]}, "two levels"),
         ({"positive": 2}, "not one of"),
         ({"threshold": 0.5}, "no meaning"),
@@ -208,3 +209,38 @@ def test_copied_rows_add_no_evidence():
     oversampled = pd.concat([rows, *[rows[rows["truth"] == 1]] * 5], ignore_index=True)
     assert not evaluate("truth", "guess", data=oversampled, require="precision>=0.9").passes
     assert evaluate("truth", "guess", data=oversampled, require="precision>=0.9", groups="none").passes
+
+
+def test_f1_and_auc_are_scikit_learns_and_lie_above_their_bounds():
+    rng = np.random.default_rng(0)
+    score = rng.beta(0.3, 0.6, 3000).round(2)
+    truth = (rng.random(3000) < score).astype(int)
+    result = evaluate(truth, scores=score, require=["f1>=0.6", "auc>=0.8"])
+    (f1,), (auc,) = result.of("f1"), result.of("auc")
+    assert result.passes
+    assert f1.value > max(metrics.f1_score(truth, score >= other) for other in (0.1, 0.3, 0.5, 0.7)) - 0.01
+    assert 0.6 < f1.low < f1.value == pytest.approx(metrics.f1_score(truth, score >= result.threshold))
+    assert auc.value - 0.03 < auc.low < auc.value == pytest.approx(metrics.roc_auc_score(truth, score))
+    with pytest.raises(InputError, match="only for independent rows"):
+        evaluate(truth, scores=score, require="auc>=0.8", groups=np.arange(3000) // 3)
+
+
+@pytest.mark.parametrize("others", [12, 200])
+def test_the_bound_on_the_auc_holds_where_it_varies_most(others):
+    """Each positive row scores above all the others or below them all, so the AUC is a binomial share."""
+    truth, hits = np.arange(12 + others) < 12, np.arange(13)
+    scores = (np.r_[np.arange(12) < count, np.full(others, 0.5)] for count in hits)
+    lows = np.array([evaluate(truth, scores=own, require="auc>=0.5").of("auc")[0].low for own in scores])
+    failures = [stats.binom.pmf(hits[lows > area], 12, area).sum() for area in np.linspace(0, 1, 500)]
+    assert 0.01 < max(failures) <= 0.05
+
+
+def test_specificity_is_the_false_positive_rate_turned_round():
+    assert parsed(["specificity>=90%", "PPV>=0.7"]) == parsed(["fpr<=0.1", "precision>=0.7"])
+
+
+def test_a_score_for_the_other_class_is_pointed_out():
+    truth = np.arange(400) % 2
+    score = 0.5 * truth + np.random.default_rng(0).random(400) / 2
+    assert "other class" in evaluate(truth, scores=1 - score).to_text()
+    assert not evaluate(truth, scores=score).notes

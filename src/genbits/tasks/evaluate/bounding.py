@@ -8,9 +8,9 @@ from itertools import combinations
 from genbits.errors import InputError
 from genbits.tasks.evaluate.budget import Budget
 from genbits.tasks.evaluate.choice import Choice
-from genbits.tasks.evaluate.measure import DIFFERENCE, FAILS, NOT_SHOWN, PASSES, Measure, pair_name
+from genbits.tasks.evaluate.measure import AUC, DIFFERENCE, FAILS, NOT_SHOWN, PASSES, Measure, pair_name
 from genbits.tasks.evaluate.models import Quantities
-from genbits.tasks.evaluate.quantities import Balanced, Mean, Quantile, Quantity
+from genbits.tasks.evaluate.quantities import Mean, Quantile, Quantity
 from genbits.tasks.evaluate.requirements import Requirement, Side
 from genbits.tasks.evaluate.scopes import Scope
 from genbits.tasks.evaluate.shortfall import times_the_rows
@@ -77,8 +77,7 @@ class Item:
         """By what factor the rows must grow for the requirements to be shown here."""
         if self.choice:
             return self.choice.times_the_rows
-        if isinstance(quantity := self.quantity, Balanced):
-            return math.inf
+        quantity = self.quantity
         return max(
             times_the_rows(quantity.losses(rows, each), quantity.allowed_loss(each), budget.required_delta(scope, rows))
             for each in self.requirements
@@ -111,7 +110,8 @@ def items_of(
     for model, quantities in measured.items():
         for name, quantity in quantities.items():
             own = tuple(requirement for requirement in requirements if requirement.name == name)
-            yield Item(name, model, quantity, own, bits.get(model, 0.0), choices.get(model))
+            choice = None if name == AUC else choices.get(model)
+            yield Item(name, model, quantity, own, choice.bits if choice else 0.0, choice)
     own = tuple(requirement for requirement in requirements if requirement.name == DIFFERENCE)
     for first, second in combinations(measured, 2):
         difference = _leading(measured[first]).minus(_leading(measured[second]))
@@ -120,7 +120,7 @@ def items_of(
 
 
 def _leading(quantities: Quantities) -> Mean | Quantile:
-    return next(quantity for quantity in quantities.values() if not isinstance(quantity, Balanced))
+    return next(quantity for quantity in quantities.values() if isinstance(quantity, Mean | Quantile))
 
 
 def measures_of(
@@ -153,7 +153,8 @@ def require_measurable(requirements: Sequence[Requirement], quantities: Quantiti
             )
 
 
-_NEEDS = dict.fromkeys(("precision", "recall", "false_positive_rate"), "--positive CLASS") | {
+_NEEDS = dict.fromkeys(("precision", "recall", "false_positive_rate", "f1"), "--positive CLASS") | {
+    AUC: "--score in place of --predicted, and no --abstain",
     "cost": "--costs",
     "abstention": "--score and --abstain",
     "within_tolerance": "--tolerance",

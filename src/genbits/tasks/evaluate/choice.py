@@ -1,4 +1,4 @@
-"""The threshold that certifies every requirement, with the most recall or the fewest abstentions."""
+"""The threshold that certifies every requirement, with the best F1, the most recall or the fewest abstentions."""
 
 import math
 from collections.abc import Callable, Iterator, Sequence
@@ -91,13 +91,20 @@ def choose(model: Model, requirements: Sequence[Requirement], scopes: Sequence[S
         certified[key] = common([spans, certified.get(key, spans)])
     scores = np.sort(model.scores)
     if shared := common(list(certified.values())):
-        nothing_opposes = all(test.course is once_loss_falls for test in tests)
-        return Choice(
-            _highest(shared[-1], scores) if nothing_opposes else _lowest(shared[0], scores), certified, shared
-        )
+        return Choice(_best(shared, tests, scores), certified, shared)
     distances = {threshold: max(test.distance(threshold) for test in tests) for threshold in _candidates(scores)}
     nearest = min(distances, key=distances.__getitem__)
     return Choice(nearest, certified, shared, max(distances[nearest][0], 1.1))
+
+
+def _best(shared: Sequence[Span], tests: Sequence[_Test], scores: Floats) -> float:
+    if all(test.course is once_loss_falls for test in tests):
+        return _highest(shared[-1], scores)
+    lowest = _lowest(shared[0], scores)
+    if f1 := next((test for test in tests if test.requirement.name == "f1" and test.course is anywhere), None):
+        others = [one for one in _candidates(scores) if any(low < one <= high for low, high in shared)]
+        return min([lowest, *others], key=lambda threshold: f1.distance(threshold)[1])
+    return lowest
 
 
 def _tests(

@@ -12,7 +12,7 @@ from genbits.errors import InputError, require_delta
 from genbits.tasks.evaluate.bounding import items_of, measures_of, require_measurable
 from genbits.tasks.evaluate.budget import Budget
 from genbits.tasks.evaluate.choice import choose
-from genbits.tasks.evaluate.measure import DIFFERENCE, NOT_SHOWN, PASSES, Measure
+from genbits.tasks.evaluate.measure import AUC, DIFFERENCE, NOT_SHOWN, PASSES, Measure
 from genbits.tasks.evaluate.models import Model
 from genbits.tasks.evaluate.requirements import Requirement
 from genbits.tasks.evaluate.rule import rule_of
@@ -52,7 +52,8 @@ def judge(
     budget = Budget(evidence.delta, evidence.bits, len(own) + len(requirements) * (len(models) - 1))
     scopes = scopes_of(evidence.by, evidence.readings)
     scored = [model for model in models if model.scores is not None]
-    choices = {model.name: choose(model, own, scopes, budget) for model in scored if own and threshold is None}
+    movable = [requirement for requirement in own if requirement.name != AUC]
+    choices = {model.name: choose(model, movable, scopes, budget) for model in scored if movable and threshold is None}
     thresholds = {
         model.name: choices[model.name].threshold if choices else _given(threshold, model) for model in scored
     }

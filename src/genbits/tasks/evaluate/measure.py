@@ -7,7 +7,7 @@ from typing import Any
 from genbits.tasks.evaluate.requirements import Side
 from genbits.wording import quoted
 
-DIFFERENCE = "difference"
+AUC, DIFFERENCE = "auc", "difference"
 PASSES, NOT_SHOWN, FAILS = "passes", "not shown", "shown to fail"
 """The verdicts, from the best to the worst."""
 VERDICTS = (PASSES, NOT_SHOWN, FAILS)

@@ -6,7 +6,8 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from genbits.arrays import Floats, Ints, Mask
-from genbits.tasks.evaluate.quantities import Balanced, Mean, Quantile, Quantity
+from genbits.tasks.evaluate.measure import AUC
+from genbits.tasks.evaluate.quantities import F1, Auc, Balanced, Mean, Quantile, Quantity
 from genbits.wording import quoted
 
 Quantities = dict[str, Quantity]
@@ -61,6 +62,8 @@ class Classes:
             quantities["precision"] = Mean(f"the precision for {name}", positive, flagged, ("low",))
             quantities["recall"] = Mean("the recall", flagged, positive, ("low",))
             quantities["false_positive_rate"] = Mean("the false-positive rate", flagged, ~positive, ("high",))
+            if "f1" in self.extras:
+                quantities["f1"] = F1(f"the F1 for {name}", positive & flagged, positive | flagged, ("low",))
         return quantities
 
 
@@ -78,7 +81,8 @@ def flagger(name: str | None, classes: Classes, scores: Floats, otherwise: Ints)
         return np.where(flagged, positive, otherwise)
 
     hits = classes.true == classes.positive
-    return Model(name, lambda flagged: classes.measured(predicted(flagged)), scores, predicted=predicted, hits=hits)
+    area: Quantities = {AUC: Auc("the AUC", scores, hits)} if AUC in classes.extras else {}
+    return Model(name, lambda on: classes.measured(predicted(on)) | area, scores, predicted=predicted, hits=hits)
 
 
 def abstainer(model: Model, sureness: Floats, hits: Mask | None) -> Model:
@@ -90,7 +94,7 @@ def abstainer(model: Model, sureness: Floats, hits: Mask | None) -> Model:
         among_answered: Quantities = {
             name: replace(quantity, words=f"{quantity.words} where it answers", among=quantity.among & answered)
             for name, quantity in quantities.items()
-            if not isinstance(quantity, Quantile)
+            if isinstance(quantity, Mean | Balanced)
         }
         return among_answered | {"abstention": Mean("the share of abstentions", ~answered, every, ("high",))}
 

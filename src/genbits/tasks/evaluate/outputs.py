@@ -2,7 +2,7 @@
 
 import sys
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -14,7 +14,7 @@ from genbits.tasks.evaluate.inputs import class_codes, numbers, place
 from genbits.tasks.evaluate.models import Classes, Model, abstainer, bare_losses, classifier, regression
 from genbits.tasks.evaluate.request import Request, scored
 from genbits.tasks.evaluate.requirements import Requirement
-from genbits.wording import counted, listed
+from genbits.wording import counted, listed, quoted
 
 Named = Mapping[str | None, pd.Series]
 
@@ -43,7 +43,7 @@ class Lineup:
             abstainer(model, scores[position % len(scores)], losses == 0 if self.classes else None)
             for position, (model, losses) in enumerate(zip(self.models, self.losses, strict=True))
         ]
-        return Lineup(models, self.losses, self.classes, self.notes, self.assumptions)
+        return replace(self, models=models)
 
 
 @dataclass(frozen=True)
@@ -121,7 +121,11 @@ def _of_scores(labels: pd.Series, columns: Named, request: Request) -> Lineup:
     # No threshold is known yet, so the checks see the errors of flagging as many rows as are positive.
     others = int((~positive).sum())
     losses = [((own >= np.partition(own, others)[others]) != positive).astype(float) for own in scores.values()]
-    return Lineup([scored(name, classes, own, request.abstain) for name, own in scores.items()], losses, classes)
+    models = [scored(name, classes, own, request.abstain) for name, own in scores.items()]
+    if any(own[positive].mean() < own[~positive].mean() for own in scores.values()):
+        note = f"A score is lower for {quoted(names[true[positive][0]])} than for the rest. Is it for the other class?"
+        return Lineup(models, losses, classes, (note,))
+    return Lineup(models, losses, classes)
 
 
 def _of_regression(targets: pd.Series, predictions: Named, tolerance: float | None, quantile: float | None) -> Lineup:

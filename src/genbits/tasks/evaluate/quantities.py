@@ -1,4 +1,4 @@
-"""The three kinds of thing that get a bound: a mean, a quantile, and the mean of the classes' error rates."""
+"""The kinds of thing that get a bound: a mean, F1, a quantile, the mean of the classes' error rates, and the AUC."""
 
 import math
 from bisect import bisect_left
@@ -11,7 +11,8 @@ from numpy.typing import NDArray
 from genbits.arrays import Floats, Ints, Mask
 from genbits.bounds.balanced import balanced_holdout
 from genbits.bounds.means import Tally
-from genbits.bounds.tails import log_level
+from genbits.bounds.tails import log_level, occam
+from genbits.errors import InputError
 from genbits.tasks.evaluate.requirements import Requirement, Side
 from genbits.tasks.evaluate.scopes import Sample
 
@@ -38,7 +39,7 @@ class Mean:
         return self.unscaled(tally.bound(bits, delta) if side == "high" else 1 - tally.flipped().bound(bits, delta))
 
     def allowed_loss(self, requirement: Requirement) -> float:
-        scaled = (requirement.level - self.span[0]) / (self.span[1] - self.span[0])
+        scaled = self.scaled(requirement.level)
         return scaled if requirement.side == "high" else 1 - scaled
 
     def losses(self, sample: Sample, requirement: Requirement) -> Tally:
@@ -60,8 +61,21 @@ class Mean:
             self.is_share,
         )
 
+    def scaled(self, figure: float) -> float:
+        return (figure - self.span[0]) / (self.span[1] - self.span[0])
+
     def unscaled(self, scaled: float) -> float:
         return self.span[0] * (1 - scaled) + self.span[1] * scaled
+
+
+class F1(Mean):
+    """F1 is 2J / (1 + J), where J is the share of true positives among the rows that are positive or flagged."""
+
+    def scaled(self, figure: float) -> float:
+        return figure / (2 - figure)
+
+    def unscaled(self, scaled: float) -> float:
+        return 2 * scaled / (1 + scaled)
 
 
 @dataclass(frozen=True)
@@ -145,5 +159,56 @@ class Balanced:
     def allowed_loss(self, requirement: Requirement) -> float:
         return requirement.level
 
+    def losses(self, sample: Sample, requirement: Requirement) -> Tally:
+        """Only to estimate the rows needed: as many rows as give the same variance, halved for Chernoff's bound."""
+        rows = self.classes**2 / sum(1 / max(tally.units, 1) for tally in self.tallies(sample)) / 2
+        error = np.nan_to_num(self.value(sample), nan=1)
+        return Tally.of_counts(rows * error, rows * (1 - error))
 
-Quantity = Mean | Quantile | Balanced
+
+@dataclass(frozen=True)
+class Auc:
+    """The AUC of `scores`. It varies no more than a share among as many independent pairs as the rarer class has rows
+    (Hoeffding), and so its tail is at most e times the binomial one (Bentkus)."""
+
+    words: str
+    scores: Floats
+    positive: Mask
+    sides: tuple[Side, ...] = ("low",)
+    span: tuple[float, float] = (0.0, 1.0)
+    is_share: bool = True
+
+    def value(self, sample: Sample) -> float:
+        return area_under_curve(self.scores[sample.rows], self.positive[sample.rows])
+
+    def units(self, sample: Sample) -> int:
+        if sample.groups is not None:
+            raise InputError(
+                "The AUC has a bound only for independent rows, and these come in groups. Require recall and "
+                "false_positive_rate instead, or pass --group none if the rows are independent."
+            )
+        return int(np.bincount(self.positive[sample.rows], minlength=2).min())
+
+    def limit(self, sample: Sample, side: Side, bits: float, delta: float) -> float:
+        if side == "low":
+            return 1 - replace(self, scores=-self.scores).limit(sample, "high", bits, delta)
+        pairs = self.units(sample)
+        return occam(pairs, math.ceil(pairs * self.value(sample)), bits + math.log2(math.e), delta) if pairs else 1.0
+
+    def allowed_loss(self, requirement: Requirement) -> float:
+        return 1 - requirement.level
+
+    def losses(self, sample: Sample, requirement: Requirement) -> Tally:
+        """Only to estimate the rows needed. The factor e costs about as much as 40% of the pairs."""
+        pairs, area = 0.6 * self.units(sample), np.nan_to_num(self.value(sample))
+        return Tally.of_counts(pairs * (1 - area), pairs * area)
+
+
+Quantity = Mean | Quantile | Balanced | Auc
+
+
+def area_under_curve(scores: NDArray[np.floating], positive: Mask) -> float:
+    """The chance that a positive row scores above another row, with ties counted half. NaN without both kinds."""
+    others, own = np.sort(scores[~positive]), scores[positive]
+    below = np.searchsorted(others, own, "left") + np.searchsorted(others, own, "right")
+    return float(below.mean() / (2 * len(others))) if len(own) and len(others) else math.nan

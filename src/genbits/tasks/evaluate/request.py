@@ -18,7 +18,7 @@ from genbits.tasks.evaluate.requirements import Requirement
 from genbits.tasks.evaluate.signoff import SignOff
 from genbits.wording import listed, quoted
 
-ABOUT_A_CLASS = {"precision", "recall", "false_positive_rate"}
+ABOUT_A_CLASS = {"precision", "recall", "false_positive_rate", "f1", "auc"}
 _TEST_DELTA = 0.1
 """At most a tenth of it goes to showing that requirements fail, so false alarms stay under 1%."""
 _NO_AND_YES = ({"0", "1"}, {"-1", "1"}, {"false", "true"}, {"no", "yes"})

@@ -16,6 +16,7 @@ Side = Literal["low", "high"]
 
 _FORM = re.compile(r"\s*([A-Za-z][\w -]*?)\s*(>=?|<=?|≥|≤)\s*(\S+?)\s*(%?)\s*")
 _OTHER_NAMES = {"fpr": "false_positive_rate", "sensitivity": "recall", "loss": "mean", "abstentions": "abstention"}
+_OTHER_NAMES |= {"f1_score": "f1", "auroc": "auc", "roc_auc": "auc", "ppv": "precision"}
 
 
 @dataclass(frozen=True)
@@ -48,8 +49,11 @@ def _parsed(text: str) -> Requirement:
     if match := _FORM.fullmatch(str(text)):
         name = re.sub(r"[ -]+", "_", match[1].lower())
         with suppress(InvalidOperation):
-            if math.isfinite(level := float(Decimal(match[3]) / (100 if match[4] else 1))):
-                return Requirement(_OTHER_NAMES.get(name, name), "low" if match[2][0] in ">≥" else "high", level)
+            level, at_least = Decimal(match[3]) / (100 if match[4] else 1), match[2][0] in ">≥"
+            if name == "specificity":
+                name, level, at_least = "false_positive_rate", 1 - level, not at_least
+            if math.isfinite(level):
+                return Requirement(_OTHER_NAMES.get(name, name), "low" if at_least else "high", float(level))
     raise InputError(
         f"{quoted(text)} is not a requirement. Give --require once for each, as in 'precision>=0.9' or 'error<=5%'. "
         "A shell needs the quotes."

@@ -15,6 +15,7 @@ from genbits.bounds.means import Tally
 from genbits.bounds.results import Certificate, Estimate
 from genbits.bounds.tails import occam, selection_bits
 from genbits.errors import require_delta
+from genbits.tasks.evaluate.quantities import area_under_curve
 from genbits.tasks.evaluate.result import ClassResult, Evaluation
 from genbits.tasks.evaluate.scopes import Reading
 from genbits.wording import counted, quoted
@@ -61,9 +62,9 @@ def score(
         ClassResult(
             name,
             Certificate(high, f"the error for {quoted(name)} {where}", delta, int(n), int(k), class_bits, assumptions),
-            None if probabilities is None else _auc(probabilities[:, index], true == index),
+            None if probabilities is None or n in (0, len(true)) else area_under_curve(probabilities[:, j], true == j),
         )
-        for index, (name, n, k, high) in enumerate(zip(names, class_rows, class_errors, class_bounds, strict=True))
+        for j, (name, n, k, high) in enumerate(zip(names, class_rows, class_errors, class_bounds, strict=True))
     )
     balanced_certificate = None
     if balanced:
@@ -139,12 +140,3 @@ def selection_assumption(candidates: int) -> str:
 
 def _class_tally(wrong: Mask, in_class: Mask, groups: Ints, sizes: Ints) -> Tally:
     return Tally.of_groups(wrong[in_class], ~wrong[in_class], groups[in_class], sizes)
-
-
-def _auc(scores: NDArray[np.floating], positive: Mask) -> float | None:
-    """The chance that a row of the class scores above a row outside it, with ties counted half."""
-    others, own = np.sort(scores[~positive]), scores[positive]
-    if len(own) == 0 or len(others) == 0:
-        return None
-    below = np.searchsorted(others, own, "left") + np.searchsorted(others, own, "right")
-    return float(below.mean() / (2 * len(others)))
