@@ -93,6 +93,12 @@ def test_a_copy_of_the_target_is_left_out_kept_or_held_against_a_model(rng):
     assert (alarms(alone), alone.left_out) == ({"target_copy": "withheld"}, ())
 
 
+def test_numbered_subjects_in_a_file_sorted_by_class_count_even_if_they_look_alike(rng):
+    tree = np.arange(400) // 8
+    plan = examine(noise(rng, 400, tree=tree), (tree >= 30).astype(int))
+    assert (plan.left_out, plan.subject) == (("tree",), "tree")
+
+
 def test_a_copy_of_the_target_may_slip_but_a_good_predictor_stays(rng):
     y = rng.integers(2, size=1000)
     x = noise(rng, 1000, state=y ^ (rng.random(1000) < 0.015), quick_test=y ^ (rng.random(1000) < 0.06))

@@ -140,7 +140,9 @@ def examine(
     contents = ~gone & ~columns.having("id")
     x = columns.values if contents.all() else columns.values[:, contents]
     no_subjects, no_clocks = (*keep, *columns.names[answers]), (*keep, *columns.names[gone])
-    columns = columns.without(gone).thinned()
+    # A counter is no measurement, so if its values recur they may well name subjects.
+    roles = np.where(gone & columns.having("number"), "code", columns.roles)
+    columns = replace(columns, roles=roles).without(gone).thinned()
     plan, distinct = plan.with_copies(x, labels, seen, trust_repeats)
     # Among copies, any measurement would pass for a subject's name.
     seen = seen if plan.copies is None and not trust_repeats else np.intersect1d(seen, distinct)

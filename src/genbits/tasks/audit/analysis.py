@@ -55,7 +55,7 @@ def audit(
 
     Args:
         learner: Any scikit-learn classifier or pipeline. Copies of it are trained.
-        X, y: The rows and their classes.
+        X, y: The rows, and their classes or the name of that column.
         groups: Each row's subject. One drawn row of each is paired.
         rows: Training rows a run. By default half of the data, up to 2,000.
         runs: How often to train. More runs lower the floor.
@@ -70,6 +70,9 @@ def audit(
     if not (hasattr(learner, "fit") and hasattr(learner, "predict")) or isinstance(learner, type):
         raise InputError("The learner must be an estimator with fit and predict, such as LogisticRegression().")
     table = as_table(X)
+    if isinstance(y, str):
+        table, y = table.split_off(y, "target")
+        X = table.cells
     if isinstance(groups, str):
         table, groups = table.split_off(groups, "group")
         X = table.cells

@@ -102,9 +102,8 @@ def _run(learner: Any, x: Any, y: Ints, classes: NDArray[Any], number: int, chos
         return Run(number, predicted, support)
     except ValueError as error:
         cause = str(error).partition("\n")[0].rstrip(".")
-        raise InputError(
-            f"The learner failed on {len(order):,} rows: {cause}. Check its settings and the data."
-        ) from error
+        remedy = "Check its settings" + (", or pass encode=True" if isinstance(x, pd.DataFrame) else " and the data")
+        raise InputError(f"The learner failed on {len(order):,} rows: {cause}. {remedy}.") from error
 
 
 def _probabilities(fitted: Any, x: Any) -> Floats | None:

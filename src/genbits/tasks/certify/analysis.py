@@ -107,7 +107,7 @@ def certify(
         revision, count = release.revision if release else None, len(others.rows) if others else 0
         trial = Trial(evidence, columns, float(delta), revision, count, others, device, progress)
         result = best_of(trial, *contests(trial, options, roles, release, family, seed, n_jobs == 1), plan, tested)
-    return replace(result, roles=dict(_roles(roles, result.model, plan)) if table.is_frame else {})
+    return replace(result, roles=dict(_roles(roles, result.model, plan, evidence)) if table.is_frame else {})
 
 
 def check_options(encoder: str, family: str, delta: float, date_order: Any, n_jobs: int | None, seed: int) -> None:
@@ -166,11 +166,9 @@ def _release(encoder: str) -> Release | None:
     return latest(encoder)
 
 
-def _roles(roles: Sequence[Column], model: CodedModel, plan: Plan) -> Iterator[tuple[str, str]]:
+def _roles(roles: Sequence[Column], model: CodedModel, plan: Plan, evidence: Evidence) -> Iterator[tuple[str, str]]:
     used = set(model.used_columns)
     for column in roles:
-        yield (
-            column.name,
-            "used" if column.name in used else column.describe() if column.role == "unused" else "not needed",
-        )
-    yield from ((name, "left out by a check") for name in plan.left_out if name not in model.reading.dropped)
+        idle = column.describe() if column.role == "unused" else "not needed"
+        yield column.name, "used" if column.name in used else idle
+    yield from ((name, "left out by a check") for name in plan.left_out if name in evidence.kept)
