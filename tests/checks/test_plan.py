@@ -10,7 +10,7 @@ from sklearn import datasets
 from genbits.bounds.results import Certificate
 from genbits.checks.alike import Likeness, find_subjects
 from genbits.checks.findings import Checks, Finding
-from genbits.checks.fresh_rows import check_test_rows, check_unlabelled
+from genbits.checks.fresh_rows import check_test_errors, check_unlabelled
 from genbits.checks.losses import examine_losses
 from genbits.checks.plan import examine
 
@@ -188,12 +188,11 @@ def test_ordinary_tables_raise_no_alarm(name):
 
 def test_further_rows_contradict_a_bound_only_beyond_chance(rng):
     most = int(stats.binom.isf(0.01, 200, 0.1))
-    assert [check_test_rows(0.1, errors, 200).outcome for errors in (0, most, most + 1)] == ["passed"] * 2 + [
-        "withheld"
-    ]
+    found = (check_test_errors(0.1, np.zeros(200), np.arange(200) < errors, False) for errors in (0, most, most + 1))
+    assert [finding.outcome for finding in found] == ["passed", "passed", "withheld"]
     x = noise(rng, 900, kind=rng.choice(["a", "b"], 900))
     own, later = x[:500], x[500:].assign(v2=x["v2"] + 0.5)
-    assert check_unlabelled(own, x[500:]).outcome == check_unlabelled(own, later, ["v0", "kind"]).outcome == "passed"
+    assert check_unlabelled(own, x[500:]).outcome == "passed"
     assert "'v2'" in check_unlabelled(own, later).detail
 
 

@@ -244,3 +244,11 @@ def test_a_score_for_the_other_class_is_pointed_out():
     score = 0.5 * truth + np.random.default_rng(0).random(400) / 2
     assert "other class" in evaluate(truth, scores=1 - score).to_text()
     assert not evaluate(truth, scores=score).notes
+
+
+def test_rows_that_only_share_a_few_related_columns_are_no_copies():
+    rng = np.random.default_rng(0)
+    town, truth = rng.integers(6, size=2000), rng.integers(2, size=2000)
+    rows = pd.DataFrame({"town": town, "county": town // 2, "coast": town < 3, "zone": town % 3, "verdict": truth})
+    guess = truth ^ (rng.random(2000) < 0.03)
+    assert evaluate(truth, guess, data=rows).answer == evaluate(truth, guess).answer

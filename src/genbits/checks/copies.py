@@ -46,17 +46,19 @@ def has_copies(x: NDArray[Any], prints: Fingerprints, labels: Ints, groups: Ints
     counts = np.ones(len(x), bool) if groups is None else ~pd.DataFrame({0: prints, 1: groups}).duplicated().to_numpy()
     repeats = ~firsts(prints)
     rows, copies = np.bincount(labels, counts), np.bincount(labels, counts & repeats)
-    looks = pd.Series(prints - labels.astype(np.uint64))
+    # A copy keeps its class, so the rows of other classes that equal a class's show how often rows coincide.
+    others = _frequencies(prints - labels.astype(np.uint64)) - _frequencies(prints)
+    across = np.bincount(labels, others * ~repeats) / (len(x) - np.bincount(labels)).clip(1)
+    for label in np.flatnonzero(copies > FEW * rows):
+        by_chance = rows[label] * max(across[label], _coincidence(x, np.flatnonzero(~repeats & (labels == label))))
+        if pdtrc(copies[label] - 1, CORRELATION * by_chance) < ALPHA / len(rows):
+            return True
+    return False
 
-    def by_chance(own: Mask) -> float:
-        """A copy keeps its class, so rows of other classes that equal these show how often rows coincide."""
-        across = looks[~own].isin(looks[own]).sum() / max((~own).sum(), 1)
-        return max(_coincidence(x, np.flatnonzero(own & ~repeats)), across)
 
-    return any(
-        pdtrc(copies[label] - 1, CORRELATION * rows[label] * by_chance(labels == label)) < ALPHA / len(rows)
-        for label in np.flatnonzero(copies > FEW * rows)
-    )
+def _frequencies(prints: Fingerprints) -> Ints:
+    codes = pd.factorize(prints)[0]
+    return np.bincount(codes)[codes]
 
 
 def too_varied_to_coincide(x: NDArray[Any]) -> bool:
@@ -83,7 +85,7 @@ def require_apart(data: Fingerprints, test: Fingerprints, kind: str = "test") ->
     overlap = int(np.isin(test, data).sum())
     if overlap == 0:
         return []
-    twins = int(pd.Series(data).duplicated(keep=False).sum())
+    twins = int((_frequencies(data) > 1).sum())
     most_by_chance = occam(len(data), twins, delta=1e-3)
     least_seen = 1 - occam(len(test), len(test) - overlap, delta=1e-3)
     found = f"Of {counted(len(test), kind + ' row')}, {overlap:,} also stand in the training data"

@@ -109,8 +109,4 @@ def _linear(points: Points, labels: Ints, queries: Points) -> Ints:
 
 
 def _withheld(clock: str, change: str) -> Finding:
-    return Finding(
-        "drift",
-        "withheld",
-        f"The rows drift along {quoted(clock)}: {change} on future rows. {REMEDY}",
-    )
+    return Finding("drift", "withheld", f"The rows drift along {quoted(clock)}: {change} on future rows. {REMEDY}")

@@ -62,8 +62,22 @@ class Checks:
         )
 
 
+class _Checked:
+    checks: Checks
+    bound: float | None
+    known_groups_bound: float | None
+
+    @property
+    def withheld(self) -> str | None:
+        return self.checks.withheld
+
+    def to_dict(self) -> dict[str, Any]:
+        bounds = {"error_bound": self.bound, "known_groups_error_bound": self.known_groups_bound}
+        return bounds | {"withheld": self.withheld, "checks": self.checks.to_list()}
+
+
 @dataclass(frozen=True)
-class CheckedCertificate(Certificate):
+class CheckedCertificate(Certificate, _Checked):
     """A `Certificate` that the data in hand do not contradict.
 
     Attributes:
@@ -74,7 +88,6 @@ class CheckedCertificate(Certificate):
 
     checks: Checks = Checks()
     known_groups_bound: float | None = None
-    withheld = None
 
     def __str__(self) -> str:
         sure, known = f"{confidence(self.delta)} confidence", self.known_groups_bound
@@ -88,12 +101,9 @@ class CheckedCertificate(Certificate):
             claim += f" ({HOW_TO_SETTLE})"
         return for_reader(f"{claim}.")
 
-    def to_dict(self) -> dict[str, Any]:
-        return _fields(self)
-
 
 @dataclass(frozen=True)
-class Withheld:
+class Withheld(_Checked):
     """Stands in place of a guarantee that the data in hand contradict. Its `bound` is None, and `withheld` says why.
 
     The other attributes are the evidence, as in a `Certificate`.
@@ -109,24 +119,8 @@ class Withheld:
     bound = None
     known_groups_bound = None
 
-    @property
-    def withheld(self) -> str | None:
-        return self.checks.withheld
-
     def __str__(self) -> str:
         return for_reader(f"No guarantee is given. {with_flags(self.withheld or '')}")
 
-    def to_dict(self) -> dict[str, Any]:
-        return _fields(self)
-
 
 Guarantee = CheckedCertificate | Withheld
-
-
-def _fields(guarantee: Guarantee) -> dict[str, Any]:
-    return {
-        "error_bound": guarantee.bound,
-        "known_groups_error_bound": guarantee.known_groups_bound,
-        "withheld": guarantee.withheld,
-        "checks": guarantee.checks.to_list(),
-    }

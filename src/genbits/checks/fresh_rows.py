@@ -1,7 +1,5 @@
 """Further rows that contradict a guarantee: test rows by their errors, and unlabelled rows by their look."""
 
-from collections.abc import Collection
-
 import numpy as np
 import pandas as pd
 from scipy.special import bdtrc, kolmogorov
@@ -18,40 +16,30 @@ TEST_ALPHA = 0.01
 SAMPLE = 5000
 
 
-def check_test_rows(bound: float, errors: int, rows: int) -> Finding:
-    if bdtrc(errors - 1, rows, bound) >= TEST_ALPHA:
-        return Finding("test_rows")
-    return Finding(
-        "test_rows",
-        "withheld",
-        f"The model is wrong on {errors:,} of {counted(rows, 'test row')} ({percent(errors / rows)}), far more than "
-        "the other rows allow, so the two are not from one source. The test error is the better estimate for rows "
-        "like those.",
-    )
-
-
 def check_test_errors(bound: float, true: Ints, wrong: Mask, balanced: bool) -> Finding:
-    if not balanced:
-        return check_test_rows(bound, int(wrong.sum()), len(wrong))
-    # The mean of the classes' errors varies about as the error on this many rows does.
-    counts = np.unique(true, return_counts=True)[1]
-    rows = round(len(counts) ** 2 / (1 / counts).sum())
-    if check_test_rows(bound, round(rows * (error := balanced_error(true, wrong))), rows).outcome == "passed":
+    rows, error = len(wrong), float(wrong.mean())
+    found = f"The model is wrong on {wrong.sum():,} of {counted(rows, 'test row')} ({percent(error)})"
+    if balanced:
+        # The mean of the classes' errors varies about as the error on this many rows does.
+        counts, error = np.unique(true, return_counts=True)[1], balanced_error(true, wrong)
+        rows = round(len(counts) ** 2 / (1 / counts).sum())
+        found = f"The balanced error on the test rows is {percent(error)}"
+    if bdtrc(round(rows * error) - 1, rows, bound) >= TEST_ALPHA:
         return Finding("test_rows")
-    why = f"The balanced error on the test rows is {percent(error)}, far more than the other rows allow."
-    return Finding("test_rows", "withheld", why)
+    why = f"{found}, far more than the other rows allow, so the two are not from one source."
+    return Finding("test_rows", "withheld", f"{why} The test error is the better estimate for rows like those.")
 
 
 def balanced_error(true: Ints, wrong: Mask) -> float:
     return float(pd.Series(wrong).groupby(true).mean().mean())
 
 
-def check_unlabelled(rows: Rows, unlabelled: Rows, columns: Collection[str] | None = None) -> Finding:
-    """Kolmogorov and Smirnov's test on each of the `columns`, which ties only make more cautious."""
+def check_unlabelled(rows: Rows, unlabelled: Rows) -> Finding:
+    """Kolmogorov and Smirnov's test on each column, which ties only make more cautious."""
     own, other = (take(side, spread_out(len(side), SAMPLE)) for side in (rows, unlabelled))
     if isinstance(own, pd.DataFrame):
-        names = list(own.columns if columns is None else columns)
-        table = Columns.of(pd.concat([own[names], pd.DataFrame(other, columns=own.columns)[names]], ignore_index=True))
+        names = list(own.columns)
+        table = Columns.of(pd.concat([own, pd.DataFrame(other, columns=names)], ignore_index=True))
         values, places = table.values, [f"column {quoted(name)}" for name in names]
     else:
         pool = np.concatenate([own, np.reshape(other, (-1, *own.shape[1:]))])

@@ -6,7 +6,7 @@ import pandas as pd
 from genbits.arrays import Floats, Ints, Mask
 from genbits.checks import alike, drift
 from genbits.checks.columns import Columns
-from genbits.checks.findings import ALPHA
+from genbits.checks.findings import ALPHA, Finding
 from genbits.checks.plan import DECLARED, FEWEST_ROWS, Plan
 
 LOSSES_ALPHA = 5 * ALPHA
@@ -32,10 +32,11 @@ def examine_losses(
     if columns is None or columns.empty or len(columns) < FEWEST_ROWS:
         return plan
     table, losses = Columns.of(columns), np.asarray(losses, float).reshape(len(columns), -1)
-    # Without classes, low and high losses serve as two, since a copy has the loss of its original.
-    labels = (losses[:, 0] > losses[:, 0].mean()).astype(np.intp) if labels is None else labels
-    every = np.arange(len(table))
-    plan, distinct = plan.with_copies(table.values[:, ~table.having("id")], labels, every)
+    high, every = (losses[:, 0] > losses[:, 0].mean()).astype(np.intp), np.arange(len(table))
+    copied, distinct = plan.with_copies(table.values[:, ~table.having("id")], high if labels is None else labels, every)
+    # A copy has the loss of its original. Otherwise the table merely lacks the columns in which the rows differ.
+    are_copies = copied.copies is None or (high == high[distinct][copied.copies]).all()
+    plan = copied if are_copies else plan.adding(Finding("copies"))
 
     def find(rows: Ints, suspects: list[alike.Subjects]) -> alike.Subjects | None:
         if groups is not None:

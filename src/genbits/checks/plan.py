@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -166,9 +167,7 @@ def _of_images(
 
 
 def _with_subjects(plan: Plan, columns: Columns, labels: Ints, seen: Ints, keep: Collection[str]) -> Plan:
-    def find(rows: Ints, suspects: list[alike.Subjects]) -> alike.Subjects | None:
-        return repeated_subjects(columns.rows(rows), labels[rows], suspects, strict=plan.groups is not None)
-
+    find = partial(repeated_subjects, columns, labels, strict=plan.groups is not None)
     return plan.with_subjects(columns, seen, keep, find)
 
 

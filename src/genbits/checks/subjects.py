@@ -27,9 +27,11 @@ LEAST_GAIN, LEAST_FOR_CODES = 0.1, 0.02
 """Of the squared error, for a column with many values, as categories seldom have. One with few must be `STRONG`."""
 
 
-def repeated_subjects(columns: Columns, labels: Ints, suspects: list[Subjects], strict: bool) -> Subjects | None:
-    """Of the suspects that help the stand-in learner, the one whose rows are most alike."""
-    ranked = sorted(_screened(columns, labels, suspects), key=lambda entry: -entry[0])[:MOST_TRIED]
+def repeated_subjects(
+    columns: Columns, labels: Ints, rows: Ints, suspects: list[Subjects], strict: bool
+) -> Subjects | None:
+    """Of the suspects that help the stand-in learner on these rows, the one whose rows are most alike."""
+    ranked = sorted(_screened(columns.rows(rows), labels[rows], suspects), key=lambda entry: -entry[0])[:MOST_TRIED]
     for _, suspect, points, own_labels, codes in ranked:
         least = STRONG if strict or suspect.count < MANY_VALUES else LEAST_FOR_CODES if suspect.is_code else LEAST_GAIN
         if helps(points, own_labels, codes, least, ALPHA / len(suspects)):

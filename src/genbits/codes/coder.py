@@ -132,11 +132,8 @@ class Writer(Symbols):
         start, end = starts[symbol : symbol + 2] if starts else (symbol, symbol + 1)
         assert 0 <= start < end <= total
         unit = self.width // total
-        self.low, self.width, self.digits = (
-            (self.low << shift) + unit * start,
-            unit * (end - start),
-            self.digits + shift,
-        )
+        self.low, self.width = (self.low << shift) + unit * start, unit * (end - start)
+        self.digits += shift
         return symbol
 
     def finish(self) -> str:

@@ -59,9 +59,8 @@ class Derived:
         assert isinstance(model.rule, Tree)
         answers, reached = model.rule.leaves(table)
         require(len(self.leaves) == len(answers), {len(leaf) for leaf in self.leaves} == {len(self.classes)})
-        return np.array([self.classes.index(name) for name in model.classes])[answers[reached]], np.array(self.leaves)[
-            reached
-        ]
+        places = np.array([self.classes.index(name) for name in model.classes])
+        return places[answers[reached]], np.array(self.leaves)[reached]
 
     def _of_scores(self, scores: Floats) -> tuple[Ints, Doubles]:
         require(scores.shape[1] == len(self.classes), self.sharpness > 0, np.isfinite(self.sharpness * scores))

@@ -57,6 +57,8 @@ class Evidence:
     aside: frozenset[str] = frozenset()
     spellings: dict[str, Spelling] = field(default_factory=dict)
     beside: dict[str, pd.Series] = field(default_factory=dict)
+    _cells: dict[str, Cells] = field(default_factory=dict, init=False, repr=False)
+    _copies: dict[tuple[str, ...], Ints] = field(default_factory=dict, init=False, repr=False)
 
     @classmethod
     def read(cls, given: Given, y: Any, groups: Any, reading: Reading, images: bool) -> "Evidence":
@@ -130,11 +132,3 @@ class Evidence:
             compared = [name for name in self.columns if name not in options.copies and not self.cells(name).is_idle]
             self._copies[options.copies] = pd.factorize(self.prints(compared))[0]
         return self._copies[options.copies]
-
-    @cached_property
-    def _copies(self) -> dict[tuple[str, ...], Ints]:
-        return {}
-
-    @cached_property
-    def _cells(self) -> dict[str, Cells]:
-        return {}

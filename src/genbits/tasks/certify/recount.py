@@ -56,15 +56,8 @@ class Trial:
         groups, declared = self.evidence.groups_for(options), self.evidence.groups is not None
         if self.unlabelled_rows and (options.balanced or groups is not None):
             raise CodeError("it has groups or balances the classes, which a claim on unlabelled rows cannot")
-        return Terms(
-            self.delta,
-            self.evidence.y,
-            self.unlabelled_rows,
-            options.balanced,
-            groups,
-            declared,
-            self.evidence.copies_for(options),
-        )
+        copies = self.evidence.copies_for(options)
+        return Terms(self.delta, self.evidence.y, self.unlabelled_rows, options.balanced, groups, declared, copies)
 
     def trainer(self, options: Options) -> Trainer:
         if self.evidence.columns and options.date_order != self.evidence.reading.date_order:

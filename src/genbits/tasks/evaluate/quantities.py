@@ -52,14 +52,8 @@ class Mean:
         assert isinstance(other, Mean)
         width = self.span[1] - self.span[0]
         values = (1 + self.values.astype(float) - other.values) / 2
-        return Mean(
-            f"the difference in {self.words}",
-            values,
-            self.among & other.among,
-            ("low", "high"),
-            (-width, width),
-            self.is_share,
-        )
+        words = f"the difference in {self.words}"
+        return Mean(words, values, self.among & other.among, ("low", "high"), (-width, width), self.is_share)
 
     def scaled(self, figure: float) -> float:
         return (figure - self.span[0]) / (self.span[1] - self.span[0])

@@ -51,17 +51,8 @@ def rule_of(model: Model, threshold: float, choice: Choice | None) -> Rule:
     certified = tuple(tuple(np.clip(span, least, most).tolist()) for span in (choice.shared if choice else ()))
     are_chances = least >= 0 and most <= 1
     calibration = _calibration(scores, model.hits) if model.hits is not None and are_chances else ()
-    return Rule(
-        model.name,
-        model.scores_are,
-        threshold,
-        model.abstains,
-        bool(choice),
-        certified,
-        tuple(points.tolist()),
-        curves,
-        calibration,
-    )
+    estimates = (tuple(points.tolist()), curves, calibration)
+    return Rule(model.name, model.scores_are, threshold, model.abstains, bool(choice), certified, *estimates)
 
 
 def _curve(off: Mean, on: Mean, reached: Ints) -> tuple[float | None, ...]:
