@@ -47,6 +47,12 @@ def require_size(data: object, most_rows: int, most_cells: int) -> None:
             raise InputError(f"The input has {size:,} {what}, and the limit is {most:,}. Give a sample of it.")
 
 
+def require_bytes(size: int, most: int, what: str, remedy: str = "Use a random part of its rows.") -> None:
+    if size > most:
+        limit = f"{most // 10**9} GB" if most >= 10**9 else f"{most // 10**6} MB"
+        raise InputError(f"{what} is past the limit of {limit}. {remedy}")
+
+
 def require_count(name: str, value: object, low: int = 0, high: int = 10**10) -> None:
     if not isinstance(value, Integral) or not low <= int(value) <= high:
         raise InputError(f"{name} must be a whole number from {low:,} to {high:,}, not {value!r}.")

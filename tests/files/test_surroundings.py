@@ -2,6 +2,8 @@
 
 import io
 import zipfile
+from functools import partial
+from itertools import combinations
 
 import numpy as np
 import openpyxl
@@ -10,6 +12,7 @@ import pytest
 
 import genbits
 from genbits import read_table
+from genbits.tables.graphs.edge_lists import from_edges
 from genbits.tasks.cluster.algorithms import label_codes
 
 RNG = np.random.default_rng(0)
@@ -144,3 +147,29 @@ def test_a_square_of_wins_beside_its_totals():
 def test_clusters_are_one_however_they_are_typed():
     names, codes = label_codes(["Gull", "GULL ", "Gull", "Tern.", "Tern", "Tern", "", -1])
     assert (names, codes.tolist()) == (["Gull", "Tern"], [0, 0, 0, 1, 1, 1, -1, -1])
+
+
+def test_lists_in_cells_are_named_or_passed_over():
+    rows = BIRDS.assign(guess=["tern", "gull", "gull", "gull"] * 5, tokens=[["a", "b"]] * 20)
+    assert genbits.evaluate("kind", "guess", data=rows).to_dict()["holdout_errors"] == 5
+    model = genbits.certify(NUMBERS, BIRDS["kind"], family="tree")
+    for task in (genbits.GuaranteedClassifier(learner="linear").fit, partial(genbits.verify, model)):
+        with pytest.raises(genbits.InputError, match="'tokens' has lists or records"):
+            task(NUMBERS.assign(tokens=rows["tokens"]), BIRDS["kind"])
+
+
+@pytest.mark.parametrize("form", ["{} {}", "n{} n{}", "n{} n{} 1.5"])
+def test_the_first_edge_of_a_bare_list_is_never_lost(tmp_path, form):
+    (path := tmp_path / "edges.txt").write_text("\n".join(form.format(*ends) for ends in combinations(range(4), 2)))
+
+    def edges(header):
+        return from_edges(read_table(path, genbits.TableOptions(header=header)), unweighted=True)[0].values
+
+    with pytest.raises(genbits.InputError, match="header=False"):
+        edges(None)
+    assert len(edges(False)) == 6
+
+
+def test_json_columns_of_which_one_holds_records(tmp_path):
+    (tmp_path / "t.json").write_text('{"y": [1, 2], "about": [{"a": 3}, {"a": 4}]}')
+    assert list(read_table(tmp_path / "t.json").data) == ["y", "about"]

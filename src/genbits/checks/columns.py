@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from genbits.arrays import Floats, Ints, Mask
 from genbits.errors import InputError
-from genbits.tables.cells import MISSING_WORDS, is_nested, to_numbers
+from genbits.tables.cells import MISSING_WORDS, is_nested, nested_columns, to_numbers
 from genbits.tables.dates import DateOrder, date_order, to_days
 from genbits.tables.roles import roles_of
 from genbits.tables.rows import Rows
@@ -43,6 +43,7 @@ class Columns:
             values[np.isinf(values)] = np.nan
             names = np.arange(values.shape[1]).astype(str).astype(object)
             return cls(values, names, np.full(len(names), "number"), np.ones(len(names), bool))
+        rows = rows.assign(**dict.fromkeys(nested_columns(rows), np.nan))
         plain = np.array([dtype.kind in "biuf" for dtype in rows.dtypes], bool)
         roles, asked = np.full(len(plain), "number", "U8"), _thinned(plain)
         roles[asked] = list(roles_of(rows.loc[:, asked]).values())

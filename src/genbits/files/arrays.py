@@ -11,7 +11,7 @@ from typing import IO, Any
 import numpy as np
 from numpy.typing import NDArray
 
-from genbits.errors import InputError, SizeLimit
+from genbits.errors import InputError, SizeLimit, require_bytes
 from genbits.files.packed import DAMAGE
 from genbits.tables.classes import one_hot_labels
 from genbits.wording import listed, quoted
@@ -33,7 +33,7 @@ class Arrays:
                 members = archive.infolist()
         except _DAMAGE:
             raise InputError("This is no whole .npz file. Save it with numpy.savez(file, x=..., y=...).") from None
-        require_bytes(sum(member.file_size for member in members))
+        require_bytes(sum(member.file_size for member in members), MOST_BYTES, "Unpacked, the file")
         self._members = {member.filename.removesuffix(".npy"): member for member in members}
         self.names = {name.casefold(): name for name in self._members}
 
@@ -79,7 +79,7 @@ def read_array(path: Path) -> Any:
         if "format" in arrays and "shape" in arrays:
             return _sparse(arrays)
         return arrays[next(iter(arrays.names)) if len(arrays.names) == 1 else "x"]
-    require_bytes(size := path.stat().st_size)
+    require_bytes(size := path.stat().st_size, MOST_BYTES, "The array")
     with _reading("array"), path.open("rb") as file:
         _declared_shape(file, size)
         return _decoded(np.asarray(np.load(path, mmap_mode="r", allow_pickle=False)))
@@ -103,11 +103,6 @@ def require_sparse_size(shape: Sequence[int], filled: int) -> None:
             f"The matrix is past the limit of {MOST_SIDE:,} rows or columns, or of {MOST_FILLED:,} stored cells. "
             "Use a random part of its rows."
         )
-
-
-def require_bytes(size: int) -> None:
-    if size > MOST_BYTES:
-        raise InputError(f"The arrays are past the limit of {MOST_BYTES // 10**9} GB. Use fewer rows.")
 
 
 def _declared_shape(file: IO[bytes], size: int) -> tuple[int, ...]:
@@ -134,4 +129,4 @@ def _reading(what: str) -> Iterator[None]:
     except InputError:
         raise
     except _DAMAGE as error:
-        raise InputError(f"Cannot read the {what} ({error}). Save it again as rows of plain numbers or text.") from None
+        raise InputError(f"Cannot read the {what} ({error}). Save it with astype(float) or astype(str).") from None

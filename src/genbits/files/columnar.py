@@ -11,7 +11,7 @@ import pandas as pd
 import pyarrow as pa
 from pyarrow import parquet
 
-from genbits.errors import InputError, SizeLimit
+from genbits.errors import InputError, SizeLimit, require_bytes
 from genbits.wording import counted, listed, quoted
 
 MOST_UNPACKED_BYTES = 8_000_000_000
@@ -55,7 +55,7 @@ def read_feather(file: IO[bytes], limit: SizeLimit) -> pd.DataFrame:
         batches, rows, size = [], 0, 0
         for batch in reader if is_stream else map(reader.get_batch, range(reader.num_record_batches)):
             limit.require(rows := rows + batch.num_rows, batch.num_columns)
-            _require_bytes(size := size + batch.nbytes)
+            require_bytes(size := size + batch.nbytes, MOST_UNPACKED_BYTES, "Unpacked, the table")
             batches.append(batch)
         return _frame(pa.Table.from_batches(batches, reader.schema))
 
@@ -74,15 +74,8 @@ def _require_size(files: list[parquet.FileMetaData], limit: SizeLimit) -> None:
     groups = [about.row_group(group) for about in files for group in range(about.num_row_groups)]
     # A list counts by its items.
     values = sum(group.column(j).num_values for group in groups for j in range(group.num_columns))
-    _require_bytes(max(8 * values, sum(group.total_byte_size for group in groups)))
-
-
-def _require_bytes(size: int) -> None:
-    if size > MOST_UNPACKED_BYTES:
-        raise InputError(
-            f"Unpacked, the table is past the limit of {MOST_UNPACKED_BYTES // 10**9} GB. "
-            "Use a random part of its rows."
-        )
+    size = max(8 * values, sum(group.total_byte_size for group in groups))
+    require_bytes(size, MOST_UNPACKED_BYTES, "Unpacked, the table")
 
 
 @contextmanager

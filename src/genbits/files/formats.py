@@ -52,6 +52,7 @@ FORMATS = (
     Format("an Avro or ORC file", ".avro .orc", rb"Obj\x01", _SAVE),
     Format("a PDF document", ".pdf", rb"%PDF-", _SAVE),
     Format("a Word, PowerPoint or Numbers document", ".doc .docx .odt .rtf .ppt .pptx .numbers", rb"\{\\rtf", _SAVE),
+    Format("a graph file", ".graphml .gml .gexf .net", remedy="Save its edges as CSV: source, target, weight."),
     Format("HTML or XML", ".html .htm .xml", _GAP + rb"(?i:<(!doctype|html|table|\?xml))", _SAVE),
 )
 

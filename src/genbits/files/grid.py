@@ -9,7 +9,7 @@ from typing import IO
 
 import pandas as pd
 
-from genbits.errors import InputError, SizeLimit
+from genbits.errors import InputError, SizeLimit, require_bytes
 from genbits.files import endings, packed
 from genbits.files.formats import format_of
 from genbits.files.header import column_names
@@ -75,10 +75,7 @@ def _opened(path: Path) -> IO[bytes]:
             return packed.within_limit(pipe)
     if not path.is_file():
         raise InputError("No such file. Check the path.")
-    if path.stat().st_size > packed.MOST_BYTES:
-        raise InputError(
-            f"The file is past the limit of {packed.MOST_BYTES // 10**9} GB. Use a random part of its rows."
-        )
+    require_bytes(path.stat().st_size, packed.MOST_BYTES, "The file")
     return path.open("rb", buffering=0)  # A buffer would copy the whole text once more.
 
 

@@ -199,7 +199,9 @@ def _is_data(number: int, first: list[str], below: list[list[str]]) -> bool:
     else:
         fits = 2 * sum(_fits(cell, rest) for cell, rest in numeric) >= len(numeric)
         names = _could_be_names(values)
-        if names and (not first[0].strip() or _are_usual_names(values)):
+        # A list of edges between numbered vertices starts with 0 and 1, as pandas names two columns.
+        edges = len(first) == 2 and values.tolist() == [0, 1] and "".join(numeric[1][1]).isdecimal()
+        if names and (not first[0].strip() or (_are_usual_names(values) and not (edges and fits))):
             return False
     if fits == names and (names or not all_numbers):
         raise InputError(

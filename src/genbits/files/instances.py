@@ -28,13 +28,13 @@ def read_instances(
 ) -> list[Table]:
     """Tables or NumPy arrays. --annotations gives the `group` if only that is named, and otherwise the colours.
 
-    Sparse `matrices` are read if asked. `of_first` names the columns that have other roles in the first file.
+    Annotated `matrices` are read if asked. `of_first` names the columns that have other roles in the first file.
     """
     special = {"group": group, "colour": colour if options.annotations is None else None}
     by_row = options if group and not colour else replace(options, annotations=None)
     first, later = ({role: name for role, name in own.items() if name} for own in (special | of_first, special))
     return [
-        (read_matrix if matrices and is_matrix_file(path) else _read)(path, by_row, later if index else first)
+        (read_matrix if is_matrix_file(path, matrices) else _read)(path, by_row, later if index else first)
         for index, path in enumerate(paths)
     ]
 

@@ -7,7 +7,7 @@ from typing import IO, Any
 
 import pandas as pd
 
-from genbits.errors import InputError, SizeLimit
+from genbits.errors import InputError, SizeLimit, require_bytes
 from genbits.files.encodings import as_utf8
 
 MOST_BYTES = 500_000_000  # As Python's objects, they take about ten times as much.
@@ -20,8 +20,7 @@ _FORMS = 'Save it as records, such as [{"x": 1, "y": "a"}, ...], or with a recor
 
 def read_json(file: IO[bytes], encoding: str | None, limit: SizeLimit, notes: list[str]) -> pd.DataFrame:
     """Cells keep their JSON types: no text is taken for a number or a date here."""
-    if len(data := file.read(MOST_BYTES + 1)) > MOST_BYTES:
-        raise InputError(f"The file is past the limit of {MOST_BYTES // 10**6} MB for JSON. Save it as Parquet.")
+    require_bytes(len(data := file.read(MOST_BYTES + 1)), MOST_BYTES, "As JSON, the file", "Save it as Parquet.")
     text = as_utf8(data, encoding, notes).decode(errors="replace").strip()
     records, names = [], set[str]()
     try:
@@ -62,7 +61,9 @@ def _from_object(whole: dict[str, Any], limit: SizeLimit, notes: list[str]) -> p
     """The forms that pandas writes, or records under one name beside a few details, or a single record."""
     if {"columns", "data"} <= whole.keys() <= {"columns", "data", "index"}:
         return pd.DataFrame(whole["data"], whole.get("index"), whole["columns"])
-    if len(lists := _lists_of_records(whole)) == 1:
+    lengths = {len(value) if isinstance(value, list) else 0 for value in whole.values()}
+    are_columns = len(whole) > 1 and len(lengths) == 1 and lengths != {0}
+    if not are_columns and len(lists := _lists_of_records(whole)) == 1:
         limit.require(len(lists[0]), len(set().union(*map(_record, lists[0]))))
         return pd.DataFrame(lists[0])
     if all(isinstance(value, dict) for value in whole.values()):

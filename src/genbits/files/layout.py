@@ -69,14 +69,14 @@ def _rows_like(cells: pd.DataFrame, wanted: list[str]) -> pd.Index:
     if len(wanted) != cells.shape[1]:
         return cells.index[:0]
     # A few columns rule out nearly every row, and far more quickly than Python could.
-    alike = np.arange(len(cells))
+    alike = np.ones(len(cells), bool)
     for j, text in enumerate(wanted[:5]):
-        column = cells.iloc[alike, j] if j else cells.iloc[:, j]
-        alike = alike[(column == text).to_numpy(bool) | column.str.isspace().to_numpy(bool)]
-        if not len(alike):
+        column = cells.iloc[:, j][alike] if j else cells.iloc[:, j]
+        alike[alike] = (column == text).to_numpy(bool) | column.str.isspace().to_numpy(bool)
+        if not alike.any():
             return cells.index[:0]
     wanted = list(map(str.strip, wanted))
-    return cells.index[alike][[list(map(str.strip, row)) == wanted for row in cells.iloc[alike].to_numpy(object)]]
+    return cells.index[alike][[list(map(str.strip, row)) == wanted for row in cells[alike].to_numpy(object)]]
 
 
 def _require_fit(number: int, row: list[str], header: Header) -> None:

@@ -9,16 +9,18 @@ from typing import Any
 import pandas as pd
 from scipy import io, sparse
 
-from genbits.errors import InputError
-from genbits.files.arrays import require_bytes, require_sparse_size
+from genbits.errors import InputError, require_bytes
+from genbits.files.arrays import MOST_BYTES, require_sparse_size
 from genbits.files.tables import naming
 from genbits.tables.options import TableOptions
 from genbits.tables.table import Table
 from genbits.tables.wide import Annotated, split_off
 
 
-def is_matrix_file(path: Path) -> bool:
-    return path.name.lower().endswith((".h5ad", ".mtx", ".mtx.gz")) or any(path.glob("*matrix.mtx*"))
+def is_matrix_file(path: Path, annotated: bool) -> bool:
+    if annotated and (path.suffix.lower() == ".h5ad" or any(path.glob("*matrix.mtx*"))):
+        return True
+    return path.name.lower().endswith((".mtx", ".mtx.gz"))
 
 
 def read_matrix(path: Path, options: TableOptions, special: dict[str, str]) -> Table:
@@ -31,7 +33,7 @@ def read_matrix(path: Path, options: TableOptions, special: dict[str, str]) -> T
             cells = _ten_x(path) if path.is_dir() else _h5ad(path) if path.suffix.lower() == ".h5ad" else _mtx(path)
         except InputError:
             raise
-        except (ValueError, KeyError, TypeError, EOFError) as error:
+        except (ValueError, KeyError, TypeError, EOFError, OSError) as error:
             raise InputError(f"Cannot read the matrix ({error}). Save it again.") from None
         table = Table(_turned(cells) if options.transpose else cells)
         return replace(table, special={role: split_off(table, name, role)[1] for role, name in special.items()})
@@ -55,7 +57,8 @@ def _h5ad(path: Path) -> Any:
     with h5py.File(path) as file:
         parts: list[Any] = []
         file.visititems(lambda _, part: parts.append(part))
-        require_bytes(sum(part.nbytes for part in parts if isinstance(part, h5py.Dataset)))
+        size = sum(part.nbytes for part in parts if isinstance(part, h5py.Dataset))
+        require_bytes(size, MOST_BYTES, "Unpacked, the file")
         if isinstance(matrix := file.get("X"), h5py.Dataset):
             require_sparse_size(matrix.shape, math.prod(matrix.shape))
         elif matrix is not None:

@@ -11,7 +11,7 @@ from contextlib import contextmanager
 from pathlib import PurePath
 from typing import IO, Any
 
-from genbits.errors import InputError
+from genbits.errors import InputError, require_bytes
 from genbits.files import endings
 from genbits.wording import listed, quoted
 
@@ -61,10 +61,7 @@ def within_limit(stream: IO[bytes]) -> IO[bytes]:
 
 
 def _require_size(size: int) -> None:
-    if size > MOST_BYTES:
-        raise InputError(
-            f"Unpacked, the file is past the limit of {MOST_BYTES // 10**9} GB. Use a random part of its rows."
-        )
+    require_bytes(size, MOST_BYTES, "Unpacked, the file")
 
 
 @contextmanager

@@ -67,12 +67,15 @@ def is_nested(cells: pd.Series) -> bool:
     )
 
 
+def nested_columns(frame: pd.DataFrame) -> list[str]:
+    return [name for name, dtype in frame.dtypes.items() if dtype.kind == "O" and is_nested(frame[name])]
+
+
 def refuse_nested(frame: pd.DataFrame) -> None:
-    for name, cells in frame.loc[:, [dtype.kind == "O" for dtype in frame.dtypes]].items():
-        if is_nested(cells):
-            raise InputError(
-                f"Column {quoted(name)} has lists or records in its cells. Spread them over columns, or drop it."
-            )
+    if nested := nested_columns(frame):
+        raise InputError(
+            f"Column {quoted(nested[0])} has lists or records in its cells. Spread them over columns, or --drop it."
+        )
 
 
 def convert(cells: pd.Series, function: Callable[[object], object], blank: object, dtype: type) -> NDArray:

@@ -70,8 +70,10 @@ def _from_table(table: Table, unweighted: bool) -> list[Weights]:
     for name in ends:
         refuse_first(cells[name], is_empty(cells[name]), "names no vertex. Fill it in, or remove the row")
     names, codes = distinct_names(pd.concat([cells[name] for name in ends]))
-    if columns and all(map(is_number, columns)) and not are_positions(cells.columns) and {*ends} & {*names}:
-        raise InputError("The first row looks like an edge. Put a header above it, such as source,target,first,second.")
+    numbered = columns and all(map(is_number, columns)) and {*ends} & {*names}
+    recurring = table.separator and table.options.header is None and {*ends} <= {*names} and not _end_columns(cells)
+    if (numbered or recurring) and not are_positions(cells.columns):
+        raise InputError("The first row looks like an edge. Pass --no-header, or name the ends source and target.")
     values = strict_numbers(others[columns]).T if columns else np.ones((1, len(cells)))
     smallest, largest = min(spreads := list(map(_usual_spread, values))), max(spreads)
     if largest > 30 * smallest > 0:

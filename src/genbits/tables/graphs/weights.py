@@ -36,13 +36,9 @@ class Weights:
         label = self.label.lower()
         if re.search(r"inv|neg|recip|minus|1 ?[-/]", label):
             return None
-        return (
-            "cost"
-            if re.search(r"cost|dissim|dist(?!r|in|ur)", label)
-            else "similarity"
-            if "similarity" in label
-            else None
-        )
+        if re.search(r"cost|dissim|dist(?!r|in|ur)", label):
+            return "cost"
+        return "similarity" if "similarity" in label else None
 
 
 def aligned(*instances: Weights) -> tuple[list[str], Ints | None, list[Floats]]:

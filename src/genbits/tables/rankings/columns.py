@@ -7,7 +7,7 @@ import pandas as pd
 
 from genbits.arrays import Floats, Ints, Mask
 from genbits.errors import InputError
-from genbits.tables.cells import as_text, convert, is_blank, is_empty, is_nested, key, refuse_first
+from genbits.tables.cells import as_text, convert, is_blank, is_empty, key, nested_columns, refuse_first
 from genbits.tables.names import Names, distinct_names, name_key
 from genbits.tables.rankings.options import RankingOptions
 from genbits.tables.rankings.vocabulary import ENDS, HIGH, LOW, MEASURES, is_no_score, says, series, subject, words
@@ -27,7 +27,7 @@ class Columns:
 
     def __init__(self, table: Table, options: RankingOptions) -> None:
         self.table, self.frame, self.options = table, table.cells, options
-        self.roles = {name: "not used" for name, cells in self.frame.items() if is_nested(cells)}
+        self.roles = dict.fromkeys(nested_columns(self.frame), "not used")
         self.notes: list[str] = []
         self.layout, self.direction, self.unit = "", "", "row"
         self.independent = False  # Whether the user says that the rows are.

@@ -14,7 +14,7 @@ from genbits.codes.claims import Claim, bound_from_counts
 from genbits.codes.coder import CodeError
 from genbits.errors import InputError
 from genbits.progress import Progress, silent
-from genbits.tables.cells import code_key, to_numbers
+from genbits.tables.cells import code_key, refuse_nested, to_numbers
 from genbits.tables.names import Names
 from genbits.tables.roles import is_named_like_counter
 from genbits.tables.rows import as_input
@@ -110,7 +110,7 @@ def _as_listed(table: Table, model: CodedModel) -> Table:
         if table.is_frame:
             raise CodeError("it is for images, and the data are a table")
         return table
-    given = frame_of(table.cells)
+    refuse_nested(given := frame_of(table.cells))
     unlisted = [name for name in given if name not in coded]
     harmless = is_named_like_counter if reading.is_format_1 else lambda name: Cells(given[name]).counts_rows
     if unpaid := [name for name in unlisted if not harmless(name)]:
