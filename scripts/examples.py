@@ -35,7 +35,7 @@ PICTURES = {
     "own-clusters": [("verdicts.html", ".pair", ".pair")],
     "rankings": [("rank.html", "#leaderboard", "#leaderboard")],
     "shift": [("shift.html", "img", "img")],
-    "signoff": [("signoff.html", "#measures tr", "#measures tr:nth-child(5)")],
+    "signoff": [("signoff.html", "#measures tr", "#measures tr:nth-child(6)")],
     "single-cells": [("cells.html", ".pair", ".pair")],
     "sweeps": [("sweep.html", ".pair figure", ".pair figure + figure")],
     "trees": [("tree.html", "figure", "figure")],

@@ -33,6 +33,7 @@ CHOICES = {
     "label-na": "keep drop",
     "group": "none",
     "learner": "auto linear boosting network",
+    "family": "auto readable tree linear",
 }
 IRREGULAR = {
     "--target": "y",
@@ -88,6 +89,19 @@ def for_reader(text: str, irregular: Mapping[str, str] = IRREGULAR) -> str:
 
 def with_flags(text: str) -> str:
     return text.with_flags if isinstance(text, _Reworded) else str(text)
+
+
+def flag_spans(text: str) -> Iterator[tuple[int, int]]:
+    """Where each --flag lies, with any value."""
+    for match in _QUOTED_OR_FLAG.finditer(text):
+        if name := match["name"]:
+            word = match["next"] or ""
+            is_value = word in CHOICES.get(name, "").split() or word[:1].isdigit() or word[:2].isupper()
+            yield match.start(), match.end() if is_value or match[0] in IRREGULAR else match.end("name")
+
+
+def sentence_ends(text: str) -> Iterator[int]:
+    return (match.end() for match in re.finditer(rf"{_QUOTED}|(?P<stop>\.)(?= )", text) if match["stop"])
 
 
 def _argument(irregular: Mapping[str, str], match: re.Match[str]) -> str:

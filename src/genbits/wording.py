@@ -39,7 +39,9 @@ def quoted(name: object, longest: int = 60) -> str:
 
 
 def shortened(text: str, longest: int) -> str:
-    return text if len(text) <= longest else text[:longest] + "..."
+    """Without its middle, since long names often differ only at the end."""
+    end = longest // 3
+    return text if len(text) <= longest + 3 else f"{text[: longest - end]}...{text[len(text) - end :]}"
 
 
 def listed(names: Iterable[object], most: int = 6) -> str:

@@ -151,7 +151,7 @@ def test_measurements_keep_their_signs_and_a_lost_tie_is_named():
     table = questionnaire().assign(A1=lambda items: -items["A1"]) + np.random.default_rng(1).normal(0, 0.1, (400, 8))
     result = quick(table)
     assert tree_of(result) == tree_of(quick(table, absolute=False))
-    assert "negative ties: 'A1' and 'A" in result.notes[0]
+    assert "negative links: 'A1' and 'A" in result.notes[0]
 
 
 def test_the_big_five(shared):

@@ -7,10 +7,10 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import NullFormatter, PercentFormatter, StrMethodFormatter
 
 from genbits.report.drawing import drawn, plot_errors
-from genbits.report.palette import CHOSEN, HOLDOUT, TRAINING, Bar
+from genbits.report.palette import CHOSEN, HOLDOUT, TRAINING, Bar, bound_bars
 from genbits.tasks.certify import prose, readable
 from genbits.tasks.certify.result import CertifyResult
-from genbits.wording import percent, percent_up
+from genbits.wording import percent
 
 
 def page(result: CertifyResult) -> dict[str, Any]:
@@ -43,7 +43,7 @@ def _errors(result: CertifyResult) -> list[Bar]:
     return [
         Bar(f"Error{whose} on the evidence", percent(result.train_error), result.train_error, HOLDOUT),
         *([Bar(f"Test error{whose} (estimate)", percent(test.value), test.value, HOLDOUT)] if test else []),
-        *(Bar(label, percent_up(bound), bound, CHOSEN) for label, bound in bounds.items() if bound is not None),
+        *bound_bars(bounds),
         Bar("Always guessing the commonest class", percent(guessing), guessing, TRAINING),
     ]
 

@@ -3,9 +3,9 @@
 from typing import TYPE_CHECKING, Any
 
 from genbits.bounds.results import Estimate
-from genbits.report.palette import CHOSEN, HOLDOUT, TRAINING, Bar
+from genbits.report.palette import HOLDOUT, TRAINING, Bar, bound_bars
 from genbits.tasks.evaluate.result import Evaluation
-from genbits.wording import percent, percent_up
+from genbits.wording import percent
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -26,10 +26,14 @@ def plot(result: Evaluation, axes: "Axes", test: Estimate | None = None) -> None
 
 
 def _errors(result: Evaluation, test: Estimate | None) -> list[Bar]:
-    kind, bound = "balanced error" if result.balanced else "error", result.headline.bound
+    kind = "balanced error" if result.balanced else "error"
+    bounds = {
+        "Upper bound (guarantee)": result.headline.bound,
+        "Upper bound for the groups seen": getattr(result.headline, "known_groups_bound", None),
+    }
     return [
         Bar(f"Hold-out {kind} (estimate)", percent(result.measured), result.measured, HOLDOUT),
         *([Bar("Test error (estimate)", percent(test.value), test.value, HOLDOUT)] if test else []),
-        *([] if bound is None else [Bar("Upper bound (guarantee)", percent_up(bound), bound, CHOSEN)]),
+        *bound_bars(bounds),
         Bar("Always guessing the commonest class", percent(result.baseline), result.baseline, TRAINING),
     ]

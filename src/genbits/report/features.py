@@ -3,7 +3,7 @@
 from typing import Any
 
 from matplotlib.axes import Axes
-from matplotlib.ticker import PercentFormatter, StrMethodFormatter
+from matplotlib.ticker import LogLocator, NullFormatter, PercentFormatter, StrMethodFormatter
 
 from genbits.report.drawing import drawn
 from genbits.report.palette import CHOSEN, HOLDOUT, TRAINING
@@ -25,6 +25,8 @@ def plot(result: FeatureResult, axes: Axes) -> None:
     axes.plot(shares["by_chance"], ".-", color=TRAINING, label="shuffled target")
     axes.plot(result.top, shares["found_again"][result.top], "o", color=CHOSEN)
     axes.set(xscale="log", ylim=(-0.03, 1.03))
+    axes.xaxis.set_major_locator(LogLocator(subs=(1, 3) if shares.index.max() < 1000 else (1,)))
     axes.xaxis.set_major_formatter(StrMethodFormatter("{x:,g}"))
+    axes.xaxis.set_minor_formatter(NullFormatter())
     axes.yaxis.set_major_formatter(PercentFormatter(1))
     axes.legend()

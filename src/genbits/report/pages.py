@@ -11,7 +11,7 @@ import jinja2
 from markupsafe import Markup
 
 from genbits import wording
-from genbits.report import palette
+from genbits.report import markup, palette
 from genbits.results import Result
 
 _TEMPLATES = jinja2.Environment(
@@ -29,8 +29,11 @@ _TEMPLATES.filters |= {
     "percent_up": wording.percent_up,
     "confidence": wording.confidence,
     "counted": wording.counted,
+    "shortened": wording.shortened,
     "count": "{:,}".format,
     "json": lambda value: json.dumps(value, ensure_ascii=False),
+    "prose": markup.prose,
+    "headline": markup.headline,
     "colour": palette.class_colour,
 }
 

@@ -2,6 +2,8 @@
 
 from typing import NamedTuple
 
+from genbits.wording import percent_up
+
 TRAINING = "#8a93a0"
 HOLDOUT = "#0b62a8"
 CHOSEN = "#c4500a"
@@ -18,6 +20,10 @@ class Bar(NamedTuple):
     text: str
     value: float
     colour: str
+
+
+def bound_bars(bounds: dict[str, float | None]) -> list[Bar]:
+    return [Bar(label, percent_up(bound), bound, CHOSEN) for label, bound in bounds.items() if bound is not None]
 
 
 def class_colour(index: int) -> str:

@@ -66,7 +66,7 @@ def _places(problem: Problem, labels: Ints) -> tuple[Floats, list[str]]:
         return _ring(abs(pooled.matrix), labels, rng), ["", ""]
     else:
         points = pooled.kernel
-    return points[:, :2], ["First main direction", "Second"]
+    return points[:, :2], ["First main direction", "Second main direction"]
 
 
 def _ring(matrix: sparse.csr_array, labels: Ints, rng: np.random.Generator) -> Floats:

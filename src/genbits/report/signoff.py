@@ -114,9 +114,9 @@ def _plot_thresholds(result: SignOff, axes: Axes) -> None:
         for level in _levels(result, name):
             own.axhline(level, color=class_colour(index), linestyle=":", linewidth=1)
     for low, high in () if result.withheld else rule.certified:
-        axes.axvspan(low, high, color=COLOURS[PASSES], alpha=0.12, linewidth=0)
+        axes.axvspan(low, high, ymax=0.8, color=COLOURS[PASSES], alpha=0.12, linewidth=0)
     if result.threshold is not None:
-        axes.axvline(result.threshold, color="black", linestyle="--", linewidth=1)
+        axes.axvline(result.threshold, ymax=0.8, color="black", linestyle="--", linewidth=1)
     axes.set(xlabel="Threshold", ylim=(-0.02, 1.25), yticks=np.linspace(0, 1, 6))
     axes.yaxis.set_major_formatter(PercentFormatter(1))
     axes.legend(loc="upper left", ncols=2, fontsize=8)

@@ -75,10 +75,10 @@ def _drawing(names: list[str], tree: pd.DataFrame, fills: dict[str, str]) -> dic
     scale = min(800 / max(np.ptp(places.real), 1e-9), 900 / max(np.ptp(places.imag), 1e-9), 140)
     x = (500 + scale * (places.real - (places.real.max() + places.real.min()) / 2)).round(1)
     y = (30 + scale * (places.imag - places.imag.min())).round(1)
-    size = float(np.clip(scale / 6, 1.5, 8))
+    size = float(np.clip(scale / 6, 1.5, 10 if len(names) <= 15 else 8))
     numbered, labels = len(names) <= 60, []
     if len(names) <= MOST_NAMED_VERTICES:
-        texts, points = [name if len(name) <= 26 else f"{name[:25]}…" for name in names], x + 1j * y
+        texts, points = [shortened(name, 23) for name in names], x + 1j * y
         marks = ((points[u] + points[v]) / 2)[numbered & (tree["probability"].to_numpy() < 0.995)]
         widths = 0.88 * size * np.array(list(map(len, texts)))
         centres = label_centres(points, widths, size, marks)

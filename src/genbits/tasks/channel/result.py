@@ -68,7 +68,7 @@ class ChannelResult(Result):
         )
         return (
             f"The predicted threshold is {self.threshold_bits:.1f} bits, {relation}. "
-            f"These are estimates from {counted(self.pairs, 'pair')} of instances, at beta {self.beta:.3g}."
+            f"These are estimates from {counted(self.pairs, 'pair')} of noisy versions, at beta {self.beta:.3g}."
         )
 
     def summary(self) -> list[list[str]]:

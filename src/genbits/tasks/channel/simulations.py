@@ -49,7 +49,7 @@ MODELS = {
         lambda size, clusters: TreeSpace(Graph(size)),
         lambda space, rng: rng.normal(size=space.graph.edges),
         "Each edge's true cost is a standard normal number. Relabelling the vertices reaches only the trees of one "
-        "shape, so the threshold is the capacity less the bits on which the instances agree about the shape.",
+        "shape, so the threshold is the capacity less the bits on which the versions agree about the shape.",
     ),
     "partitions": _Model(
         "objects", 7, 0.3,

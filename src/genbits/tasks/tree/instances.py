@@ -84,7 +84,7 @@ def _filled(graph: Graph, costs: Floats, similarity: bool) -> tuple[Graph, list[
     worst = 0.0 if similarity and known.max() < 0 else known.max() + (known.std() or abs(known.max()) or 1)
     filled = [np.where(own_present, own, worst)[kept] for own, own_present in zip(costs, present, strict=True)]
     lacking = int((kept & ~present.all(0)).sum())
-    note = f"Not every measurement has {counted(lacking, 'edge')}. Where they are missing they count as the weakest."
+    note = f"Some measurement lacks {counted(lacking, 'edge')}. Where an edge is missing, it counts as the weakest."
     return Graph(graph.vertices, np.array(graph.ends(np.flatnonzero(kept)))), filled, (note,) if lacking else ()
 
 

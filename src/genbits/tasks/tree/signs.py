@@ -25,7 +25,7 @@ def decide_signs(columns: Columns, names: list[str], are_ratings: bool) -> tuple
             f"These look like ratings, some keyed in reverse, since {tie}. So correlations count by their size, and "
             "each edge has its sign. --signed counts positive ones alone.",
         )
-    return False, (f"The tree leaves out strong negative ties: {tie}. --absolute counts them by their size.",)
+    return False, (f"The tree leaves out strong negative links: {tie}. --absolute counts them by their size.",)
 
 
 def _lost_tie(columns: Columns, names: list[str]) -> str | None:
