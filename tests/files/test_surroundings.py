@@ -59,7 +59,9 @@ def test_only_the_table_is_read_and_a_note_says_so(tmp_path, form):
     assert table.notes
 
 
-@pytest.mark.parametrize("last", [below("Max", NUMBERS.mean()), below("", 2 * NUMBERS.sum()), "New bird,,,,,"])
+@pytest.mark.parametrize(
+    "last", [below("SD", NUMBERS.mean()), below("Max", NUMBERS.max()), below("", 2 * NUMBERS.sum()), "New bird,,,,,"]
+)
 def test_a_last_row_that_sums_nothing_up_is_data(tmp_path, last):
     assert len(read(tmp_path, HEADER, *ROWS, last).data) == 21
 
@@ -71,6 +73,12 @@ def test_names_that_recur_take_their_groups(tmp_path):
 
 def test_one_column_beside_an_unnamed_index(tmp_path):
     assert read(tmp_path, BIRDS["mass"].to_csv()).data["mass"].tolist() == BIRDS["mass"].tolist()
+    assert list(read(tmp_path, ",Birds", BIRDS[["name", "mass"]].to_csv(index=False)).data) == ["name", "mass"]
+
+
+def test_a_space_in_every_line_does_not_outrank_semicolons(tmp_path):
+    lines = ["Weather log", "Local time;rain", *(f"2024-01-0{day} 10:00;{day}" for day in range(1, 9))]
+    assert list(read(tmp_path, *lines).data) == ["Local time", "rain"]
 
 
 def test_two_columns_from_savetxt(tmp_path):

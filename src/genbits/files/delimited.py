@@ -80,10 +80,10 @@ def _separators_in(sample: str) -> list[str]:
     lines = list(filter(None, sample.split("\n")))[:HEAD] or [""]
     seen = {mark: [bool(re.search(pattern, line)) for line in lines] for mark, pattern in _SEPARATORS.items()}
     everywhere = [mark for mark, hits in seen.items() if all(hits)]
-    # No prose has as many words on each of several lines.
-    if not everywhere and len(lines) > 4 and len({len(line.split()) for line in lines[:-1]}) == 1 and " " in lines[0]:
-        return [" "]
-    return everywhere or [mark for mark, hits in seen.items() if hits[0] or 2 * sum(hits) > len(hits)] or [","]
+    usual = [mark for mark, hits in seen.items() if hits[0] or 2 * sum(hits) > len(hits)]
+    # No prose has as many words on each of several lines. The sample's last line may be cut.
+    even = len(lines) > 4 and " " in lines[0] and len({len(line.split()) for line in lines[:-1]}) == 1
+    return everywhere or usual or [" " if even else ","]
 
 
 def _has_loose_quotes(text: bytes, separator: str) -> bool:

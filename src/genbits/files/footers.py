@@ -14,6 +14,7 @@ _MOST_ROWS = 10  # More are likelier to be data.
 _FEWEST_SUMMED = 5  # Fewer small numbers may add up to the next by chance.
 _MARKED = re.compile(r"\s*((sources?|notes?|quelle)\s*:|[*©†#])", re.IGNORECASE)
 _TOTAL = re.compile(r"(grand )?(totals?|sum|summe|gesamt)\W*", re.IGNORECASE)
+_ALSO_PEOPLE = {"Max", "Min"}  # Alone in the last row, they may just tie with the best or the worst.
 _STATISTICS = {
     "": [pd.Series.sum],
     "mean|average|avg|mittelwert": [pd.Series.mean],
@@ -44,6 +45,8 @@ def without_summaries(cells: pd.DataFrame, names: list[str], notes: list[str]) -
     last = cells.iloc[max(2, len(cells) - _MOST_ROWS) :].to_numpy(object)
     for count in range(len(last), 0, -1):
         body = cells.iloc[:-count]
+        if count == 1 and _ALSO_PEOPLE & {*last[-1]}:
+            break
         if all(_sums_up(row, body, names) for row in last[-count:]):
             notes += [f"Left out row {row}, which holds totals or other statistics." for row in cells.index[-count:]]
             return body

@@ -101,9 +101,7 @@ def _header_position(rows: list[list[str]]) -> int:
     """The first row that is as full as most rows are. Titles and export details above it are emptier."""
     counts = list(map(_filled_count, rows))
     usual = max(multimode(counts))
-    # A matrix's header lacks only its corner, above rows that may be half empty.
-    cornered = [not cells[0].strip() and count == len(cells) - 1 for cells, count in zip(rows, counts, strict=True)]
-    first = next(i for i, count in enumerate(counts) if count >= usual or cornered[i])
+    first = next(i for i, count in enumerate(counts) if count >= usual or _lacks_only_corner(rows[i:]))
     after_comments = next((i for i, cells in enumerate(rows) if not cells[0].startswith("#")), 0)
     if first < after_comments and _is_labels(rows[after_comments], rows[after_comments + 1 :]):
         return after_comments
@@ -112,6 +110,14 @@ def _header_position(rows: list[list[str]]) -> int:
     if first > 1 and _names_groups(*rows[first - 2 : first]):
         nearly_full |= _filled_count(_under_groups(*rows[first - 2 : first])) >= usual
     return first - 1 if nearly_full and not _is_wordy(rows[first], rows[first + 1 :]) else first
+
+
+def _lacks_only_corner(rows: list[list[str]]) -> bool:
+    """As the header above an index, or above a matrix whose rows are half empty. A lone cell may be a title."""
+    top, *below = rows
+    if top[0].strip() or _filled_count(top) != len(top) - 1:
+        return False
+    return len(top) > 2 or not (below and any(_is_word(cell) for cell, _ in _over_numbers(below[0], below[1:])))
 
 
 def _names_groups(upper: list[str], lower: list[str]) -> bool:
