@@ -8,14 +8,17 @@ from genbits.arrays import Floats
 def quantiles(values: Floats) -> Floats:
     """Each cell's place in its column, between 0 and 1. Equal cells share their mean, and missing ones stay so."""
     columns = np.ascontiguousarray(values.T)
-    order = columns.argsort(1)
-    ascending, place = np.take_along_axis(columns, order, 1), np.arange(len(values))
-    starts = np.diff(ascending, axis=1, prepend=np.nan) != 0
-    first = np.maximum.accumulate(np.where(starts, place, 0), 1)
-    last = np.minimum.accumulate(np.where(np.roll(starts, -1, 1), place, len(values))[:, ::-1], 1)[:, ::-1]
-    ranks, known = np.empty(columns.shape), ~np.isnan(columns)
-    np.put_along_axis(ranks, order, first + last + 1, 1)
-    return np.where(known, ranks / (2 * known.sum(1, keepdims=True).clip(1)), np.nan).T
+    order, ascending, rows = columns.argsort(1), np.sort(columns), len(values)
+    is_new = np.ones(columns.shape, bool)
+    is_new[:, 1:] = ascending[:, 1:] != ascending[:, :-1]
+    middles = np.arange(rows) + 0.5
+    if not is_new.all():
+        runs = np.diff(starts := np.flatnonzero(is_new), append=is_new.size)
+        middles = np.repeat(starts % rows + runs / 2, runs).reshape(columns.shape)
+    places, missing = np.empty(columns.shape), np.isnan(columns)
+    np.put_along_axis(places, order, middles, 1)
+    places[missing] = np.nan
+    return (places / (rows - missing.sum(1, keepdims=True)).clip(1)).T
 
 
 def unit_columns(values: Floats) -> Floats:

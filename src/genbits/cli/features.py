@@ -26,10 +26,10 @@ def features(
     method: Method,
     table: options.Table,
     target: Annotated[
-        str | None, Option(metavar="COL", help="The column of classes, or with --numeric of numbers.")
+        str | None, Option(metavar="COL", help="The column of classes or of numbers.")
     ] = None,
     selector: Annotated[str, Option("--selector", "--score", metavar="NAME", help=_SELECTORS)] = "f",
-    numeric: Annotated[bool, Option("--numeric", help="The target is a quantity.")] = False,
+    numeric: Annotated[bool, Option("--numeric", help="The target is a quantity, though it has few values.")] = False,
     group: options.Group = None,
     label_case: options.LabelCase = None,
     label_na: options.LabelNa = None,
@@ -47,8 +47,8 @@ def features(
     from genbits.tasks.features.analysis import select_features
 
     with progress_bar() as progress:
-        given = DataReader(table, label_case, label_na).labelled(data, target, group, numeric=numeric)
+        given = DataReader(table, label_case, label_na).labelled(data, target, group, numeric=numeric or None)
         with naming(data):
-            method |= {"numeric": numeric, "groups": given.groups, "every_column": bool(table.columns)}
+            method |= {"numeric": numeric or None, "groups": given.groups, "every_column": bool(table.columns)}
             result = select_features(given.x, given.y, selector.lower().replace("_", "-"), progress=progress, **method)
     deliver(result, data.name, report, as_json, {out: frame_csv(result.to_frame().round(6))} if out else {})

@@ -14,6 +14,7 @@ from genbits.files.image_groups import groups_of, parts_of
 from genbits.files.images import find_images, read_images, training_and_test
 from genbits.files.tables import naming, open_table
 from genbits.progress import Progress, silent
+from genbits.tables.cells import holds_numbers
 from genbits.tables.labels import labelled_rows, with_one_spelling
 from genbits.tables.numerals import DecimalMark
 from genbits.tables.options import Location, TableOptions
@@ -78,9 +79,9 @@ class DataReader:
     progress: Progress = silent
 
     def labelled(
-        self, path: Location, target: str | None, group: str | None, test: Location | None = None, numeric: bool = False
+        self, path: Location, target: str | None, group: str | None, test: Location | None = None, numeric: bool | None = False
     ) -> Dataset:
-        """The rows that have a class, or with `numeric` a number, in the `target` column."""
+        """The rows that have a class, or with `numeric` a number, in the `target` column. None allows either."""
         require_count("The image size", self.image_size, low=4, high=1024)
         train, tested = self._labelled(Path(path), target, group, (self.image_size, self.image_size, 3))
         if test is not None:
@@ -88,6 +89,7 @@ class DataReader:
             train, tested = train.noting(*(f"In {test}: {note}" for note in own.notes)), held or own
         with naming(path):
             tables = [train, tested] if tested else [train]
+            numeric = holds_numbers(pd.Series(train.special["target"])) if numeric is None else numeric
             train, *others = tables if numeric else with_one_spelling(tables, self.label_case, self.label_na)
             train = labelled_rows(train, numeric)
         if tested:

@@ -67,7 +67,7 @@ class Objects:
                 f"Left out {listed(left)}, as describing the rows. To keep one, list the columns to use with --columns."
             )
         features = [name for name in roles if roles[name] == role]
-        spelled = list(map(as_text, range(len(frame)) if names is None else names.tolist()))
+        spelled = list(map(str, range(len(frame))) if names is None else map(as_text, names.tolist()))
         return cls(spelled, names is not None, features, strict_numbers(frame[features]), roles, tuple(notes))
 
     def first_of(self, cells: NDArray[np.bool_]) -> str:

@@ -12,7 +12,8 @@ from genbits.spaces.jit import finite_kernel
 
 _BATCHES = 60
 _SHORTEST_BATCH = 4
-_UNREACHABLE = 18.0
+UNREACHABLE = 18.0
+"""A place that costs so many nats more than the best is drawn once in 65 million times."""
 
 
 def ladder(costs: Floats, high: float, steps: int) -> Floats:
@@ -22,9 +23,14 @@ def ladder(costs: Floats, high: float, steps: int) -> Floats:
 
 
 class Chain:
-    """One order, which starts as a uniform draw. All costs must be finite."""
+    """One order, which starts as a uniform draw. All costs must be finite.
 
-    def __init__(self, costs: Floats, rng: np.random.Generator) -> None:
+    An item is not tried beyond a place that costs `barrier` nats more than its best. Where the costs come from
+    scores, those places only get dearer, and leaving them out saves most of the work.
+    """
+
+    def __init__(self, costs: Floats, rng: np.random.Generator, barrier: float = 1e100) -> None:
+        self._barrier = barrier
         self.order, self._rng = rng.permutation(len(costs)), rng
         self._regret = np.ascontiguousarray(costs - costs.T)
         self._mean_cost = costs.sum() / 2
@@ -32,9 +38,8 @@ class Chain:
 
     def sweep(self, betas: Floats) -> Floats:
         """Sweep once at each beta, and give the order's cost after each."""
-        changes, uniforms = np.zeros(len(betas)), self._rng.random((len(betas), len(self.order)))
-        _sweep(self._regret, np.ascontiguousarray(betas), uniforms, self.order, np.empty(len(self.order)), changes)
-        costs = self._cost + changes.cumsum()
+        uniforms = self._rng.random((len(betas), len(self.order)))
+        costs = self._cost + _sweep(self._regret, betas.copy(), uniforms, self.order, self._barrier).cumsum()
         self._cost = costs[-1]
         return costs
 
@@ -66,32 +71,44 @@ class Chain:
 
 
 @finite_kernel
-def _sweep(regret: Floats, betas: Floats, uniforms: Floats, order: Ints, at: Floats, changes: Floats) -> None:
-    items = len(order)
-    for step in range(len(betas)):
+def _sweep(regret: Floats, betas: Floats, uniforms: Floats, order: Ints, barrier: float) -> Floats:
+    """The change in the order's cost at each beta. `at` has the change if one item moves to each place."""
+    items, changes = len(order), np.zeros(len(betas))
+    places, at, weights = np.empty(items, np.intp), np.empty(items), np.empty(items)
+    for place in range(items):
+        places[order[place]] = place
+    for step, beta in enumerate(betas):
         for item in range(items):
-            old = 0
-            while order[old] != item:
-                old += 1
-            for place in range(old, items - 1):
-                order[place] = order[place + 1]
-            # `at` is the cost with the item in each place, less that with the item on top.
-            cost = least = at[0] = 0.0
-            for place in range(1, items):
-                cost -= regret[item, order[place - 1]]
-                at[place] = cost
-                least = cost if cost < least else least
-            changes[step] -= at[old]
-            total = 0.0
-            for place in range(items):
-                excess = betas[step] * (at[place] - least)
-                if excess < _UNREACHABLE:
-                    total += math.exp(-excess)
-                at[place] = total
-            new = 0
-            while at[new] <= uniforms[step, item] * total and new < items - 1:
-                changes[step] -= regret[item, order[new]]
-                new += 1
-            for place in range(items - 1, new, -1):
-                order[place] = order[place - 1]
-            order[new] = item
+            old = low = high = places[item]
+            row, up, down, least, at[old] = regret[item], 0.0, 0.0, 0.0, 0.0
+            while low > 0 and beta * (up - least) < barrier:
+                low -= 1
+                up += row[order[low]]
+                at[low], least = up, min(least, up)
+            while high < items - 1 and beta * (down - least) < barrier:
+                high += 1
+                down -= row[order[high]]
+                at[high], least = down, min(least, down)
+            new = low + _drawn(at[low : high + 1], least, beta, uniforms[step, item], weights)
+            way = 1 if new > old else -1
+            for place in range(old, new, way):
+                order[place] = order[place + way]
+                places[order[place]] = place
+            order[new], places[item] = item, new
+            changes[step] += at[new]
+    return changes
+
+
+@finite_kernel
+def _drawn(costs: Floats, least: float, beta: float, uniform: float, weights: Floats) -> int:
+    total = 0.0
+    for place in range(len(costs)):
+        # exp(-excess) as the 32nd power of a short series, which unlike exp runs in vector instructions.
+        x = -min(beta * (costs[place] - least), 2 * UNREACHABLE) / 32
+        weight = (1 + x * (1 + x * (1 / 2 + x * (1 / 6 + x * (1 / 24 + x * (1 / 120 + x / 720)))))) ** 32
+        weights[place] = weight
+        total += weight
+    place, left = 0, uniform * total
+    while left >= weights[place] and place < len(costs) - 1:
+        place, left = place + 1, left - weights[place]
+    return place

@@ -28,11 +28,11 @@ class BradleyTerry:
     def __init__(self, items: int, left: Ints, right: Ints, games: Floats, wins: Floats, covariates: Floats) -> None:
         pairings, self._pairing = np.unique(left * items + right, return_inverse=True)
         self.items, (self.left, self.right) = items, np.divmod(pairings, items)
-        self._gaps, self.meetings = incidence(items, self.left, self.right), self._by_pairing(games)
+        self._cells, self.meetings = pairings, self._by_pairing(games)
         if not len(covariates):  # Nothing tells one pairing's rows apart.
             games, wins, self._pairing = self.meetings, self._by_pairing(wins), np.arange(len(pairings))
         self.games, self.wins, self.covariates = games, wins, covariates.reshape(len(covariates), len(games))
-        self.played = abs(self._gaps).T @ self.meetings
+        self.played = sums_by(self.left, self.meetings, items) + sums_by(self.right, self.meetings, items)
 
     @cached_property
     def leagues(self) -> Ints:
@@ -44,7 +44,10 @@ class BradleyTerry:
 
     def laplacian(self, weights: Floats) -> Floats:
         """The sum over the pairings of their weight times their squared gap, as a quadratic form."""
-        return (self._gaps.T @ (sparse.diags_array(weights) @ self._gaps)).toarray()
+        form = sums_by(self._cells, -weights, self.items**2).reshape(self.items, self.items)
+        form += form.T
+        np.fill_diagonal(form, -form.sum(1))
+        return form
 
     def prior(self, pulls: Floats | float) -> Floats:
         """The precision of a prior that draws each item towards its own opponents, and holds each league's mean at 0.
@@ -57,15 +60,16 @@ class BradleyTerry:
         return linalg.block_diag(among_scores, np.eye(len(self.covariates)))
 
     def odds(self, parameters: Floats) -> Floats:
-        return (self._gaps @ parameters[: self.items])[self._pairing] + parameters[self.items :] @ self.covariates
+        gaps = parameters[self.left] - parameters[self.right]
+        return gaps[self._pairing] + parameters[self.items :] @ self.covariates
 
     def derivatives(self, parameters: Floats) -> tuple[Floats, Floats]:
         """The log likelihood's gradient, and the information."""
         chances = expit(self.odds(parameters))
         residuals, weights = self.wins - self.games * chances, self.games * chances * (1 - chances)
-        gradient = np.concatenate([self._gaps.T @ self._by_pairing(residuals), self.covariates @ residuals])
+        gradient = np.concatenate([self._by_item(residuals), self.covariates @ residuals])
         weighted = self.covariates * weights
-        across = np.reshape([self._gaps.T @ self._by_pairing(row) for row in weighted], (-1, self.items))
+        across = np.reshape([self._by_item(row) for row in weighted], (-1, self.items))
         among_scores = self.laplacian(self._by_pairing(weights))
         return gradient, np.block([[among_scores, across.T], [across, weighted @ self.covariates.T]])
 
@@ -87,6 +91,11 @@ class BradleyTerry:
                 step /= 2
             parameters = parameters + step
         return parameters
+
+    def _by_item(self, values: Floats) -> Floats:
+        """The sum over each item's rows on the left, less that on the right."""
+        sums = self._by_pairing(values)
+        return sums_by(self.left, sums, self.items) - sums_by(self.right, sums, self.items)
 
     def _by_pairing(self, values: Floats) -> Floats:
         return sums_by(self._pairing, values)

@@ -12,7 +12,7 @@ from genbits.agreement.search import search_beta
 from genbits.agreement.space import agreement
 from genbits.arrays import Floats
 from genbits.progress import Progress
-from genbits.spaces.orders.annealing import Chain, ladder
+from genbits.spaces.orders.annealing import UNREACHABLE, Chain, ladder
 from genbits.spaces.orders.space import OrderSpace
 
 HIGHEST_BETA = 20.0
@@ -40,7 +40,7 @@ def order_curve(
         return search_beta(lambda beta: [agreement(space, beta * a, beta * b) for a, b in pairs], *betas[[0, -1]])
 
     def annealed(summands: Sequence[Floats], own: np.random.Generator) -> tuple[Floats, Floats]:
-        return Chain(np.sum(summands, 0), own).log_mean_weights(betas)
+        return Chain(np.sum(summands, 0), own, UNREACHABLE).log_mean_weights(betas)
 
     tasks = [summands for first, second in pairs for summands in ([first, second], [first], [second])]
     passes: list[tuple[Floats, Floats]] = []

@@ -76,7 +76,9 @@ class Bridges:
         owners, members, met = np.arange(n), {point: [point] for point in range(n)}, np.full(n, np.inf)
         links, widest = np.argsort(tree.data, kind="stable"), np.zeros(n)
         for start, end, width in zip(*(own[links].tolist() for own in (tree.row, tree.col, tree.data)), strict=True):
-            small, large = sorted((owners[start], owners[end]), key=lambda part: len(members[part]))
+            small, large = owners.item(start), owners.item(end)
+            if len(members[small]) > len(members[large]):
+                small, large = large, small
             if len(members[small]) >= 2 * FEWEST_MEMBERS:
                 sides, middle = (owners == small, owners == large), self.points[[start, end]].mean(0)
                 bar = base + math.log(n / len(members[small]))

@@ -28,6 +28,8 @@ MOST_POINTS = 10_000
 """For the sake of time, bridges use a sample of so many, and more get two searches and no range."""
 SAMPLES, SAMPLE_SHARE = 7, 0.7
 """For the range of the count. Halves would lose every small group, and nearly whole samples would all agree."""
+UNANIMOUS = 4
+"""If the first so many all give the count, the rest would widen its range at most 1 time in 20, and are spared."""
 
 
 def placed(versions: Sequence[Floats]) -> list[Floats]:
@@ -85,6 +87,8 @@ class PointSearch:
             some = rng.permutation(len(labels))[: math.ceil(SAMPLE_SHARE * len(labels))]
             own = self.separation.among(some)
             counts.append(_groups(own, [own.points], STARTS[:1], rng, renumbered(labels[some])).count)
+            if counts == [self.groups.count for _ in range(UNANIMOUS)]:
+                break
         return tuple(counts)
 
     def merged(self, labels: Ints) -> Ints:

@@ -11,9 +11,9 @@ import numpy as np
 from scipy.sparse.csgraph import connected_components
 
 from genbits.arrays import Floats, Ints, Mask
-from genbits.spaces.partitions.geometry import main_directions, members_of, some_rows
+from genbits.spaces.partitions.geometry import members_of, some_rows
 from genbits.spaces.partitions.memberships import FEWEST_MEMBERS
-from genbits.spaces.partitions.valleys import CONVINCING, find_valley
+from genbits.spaces.partitions.valleys import CONVINCING, NO_DIP, find_valley
 
 DIRECTIONS = 24
 """Enough to hold some 25 groups that each differ in their own way."""
@@ -73,13 +73,13 @@ class Separation:
         The `old` groups are apart already. Gives those of them that are left, and the other groups.
         """
         groups, names = dict(enumerate(old)), itertools.count(len(old))
-        centres = {name: self.points[group].mean(0) for name, group in groups.items()}
+        centres = {name: self.points[group].mean(0).tolist() for name, group in groups.items()}
         waiting: list[tuple[float, int, int]] = []
 
         def add(group: Ints) -> None:
-            centres[name := next(names)] = self.points[group].mean(0)
+            centres[name := next(names)] = self.points[group].mean(0).tolist()
             for other in groups:
-                heapq.heappush(waiting, (float(np.linalg.norm(centres[other] - centres[name])), other, name))
+                heapq.heappush(waiting, (math.dist(centres[other], centres[name]), other, name))
             groups[name] = group
 
         for group in new:
@@ -139,10 +139,9 @@ class Separation:
 def _whitened(points: Floats) -> Floats:
     """In their main directions, without those that hold only the rounding errors of float32."""
     centred = points - points.mean(0, dtype=float)
-    scores = centred @ main_directions(centred, DIRECTIONS)
-    spreads = scores.std(0)
-    real = spreads > 1e-5 * spreads[0]
-    return scores[:, real] / spreads[real]
+    variances, directions = (part[..., ::-1] for part in np.linalg.eigh(centred.T @ centred / len(points)))
+    real = variances > 1e-10 * variances[0]
+    return centred @ (directions[:, real] / np.sqrt(variances[real]))
 
 
 def _valley_among(scores: Floats, side: Mask | None, independence: float) -> Split:
@@ -154,7 +153,7 @@ def _valley_among(scores: Floats, side: Mask | None, independence: float) -> Spl
         positions = scores @ (side @ scores)
         valley = find_valley(positions, independence)
         side = positions > valley.cut
-        if valley.evidence < -1:
+        if valley.evidence < NO_DIP:
             break  # Too blob-like for a turn of the direction to matter.
     has_two_sides = FEWEST_MEMBERS <= side.sum() <= n - FEWEST_MEMBERS
     return Split(valley.evidence - FEE * (width - 1) if has_two_sides else -np.inf, side)

@@ -29,7 +29,9 @@ class Shapes:
     log_weights: Floats
 
     def log_odds(self, counts: Floats) -> Floats:
-        odds = counts.astype(np.float32) @ self.log_bins + self.log_weights
+        filled = counts.nonzero()[0]
+        used = slice(filled[0], filled[-1] + 1)
+        odds = counts[used].astype(np.float32) @ self.log_bins[used] + self.log_weights
         return np.maximum(odds, odds.max() - 50)  # exp is slow where it underflows.
 
 
@@ -127,4 +129,4 @@ def _shapes(*kinds: tuple[Floats, Floats, float]) -> Shapes:
     bins = np.concatenate([bins for bins, _, _ in kinds]).clip(0)
     weights = np.concatenate([share * weights / weights.sum() for _, weights, share in kinds])
     log_bins = np.log((1 - STRAYS) * bins / bins.sum(1, keepdims=True) + STRAYS / len(_WIDTHS))
-    return Shapes(np.ascontiguousarray(log_bins.T, np.float32), np.log(weights))
+    return Shapes(np.ascontiguousarray(log_bins.T, np.float32), np.log(weights, dtype=np.float32))

@@ -12,8 +12,6 @@ from genbits.agreement.space import Costs
 from genbits.arrays import Ints
 from genbits.errors import InputError
 
-"""In float32 where speed matters, and otherwise in float64."""
-
 
 @dataclass(frozen=True)
 class PartitionSpace:

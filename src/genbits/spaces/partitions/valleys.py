@@ -4,6 +4,7 @@ Two families of shapes are weighed against each other. Single blobs may be Gauss
 so none of those passes for groups.
 """
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -19,6 +20,9 @@ CLEAR_BELL = 6
 """The same for groups with no valley, which blobs mimic more easily: of 270 simulated ones, the best reached 3.2."""
 BELL_POINTS = 500
 """Among more, two bells would beat the nearest single blob merely by being the less wrong."""
+NO_DIP = -1
+"""The most evidence that points have if they do not thin out: well below any bar."""
+_BORDERS = np.r_[-np.inf, EDGES[1:-1], np.inf]
 
 
 @dataclass(frozen=True)
@@ -31,40 +35,44 @@ class Valley:
 
 def find_valley(positions: Floats, independence: float = 1.0) -> Valley:
     """`independence` is how many independent units one point is worth."""
-    mean, spread = positions.mean(), positions.std()
+    scores, mean, spread = _standardised(positions)
     if not spread > 0:
         return Valley(-np.inf, mean)
-    scores = np.sort(positions - mean) / spread
     evidence, landmarks = _weighed(scores, valley_rivals(), independence)
-    # With no dip, the evidence is put well below any bar.
-    shaped = Valley(evidence if _thins_out(scores, *landmarks) else min(evidence, -1), landmarks[1])
-    best = max(shaped, _island(scores, independence), key=lambda valley: valley.evidence)
+    if evidence > NO_DIP and not _thins_out(scores, *landmarks):
+        evidence = NO_DIP
+    best = max(Valley(evidence, landmarks[1]), _island(scores, independence), key=lambda valley: valley.evidence)
     return Valley(best.evidence, mean + spread * best.cut)
 
 
 def second_bell(positions: Floats, independence: float) -> float | None:
     """Where two bells meet, if they describe the points far better than any single blob does."""
-    mean, spread = positions.mean(), positions.std()
-    if not spread > 0:
-        return None
-    worth = min(independence, BELL_POINTS / len(positions))
-    evidence, landmarks = _weighed(np.sort(positions - mean) / spread, overlap_rivals(), worth)
-    return mean + spread * landmarks[1] if evidence > CLEAR_BELL else None
+    scores, mean, spread = _standardised(positions)
+    evidence, landmarks = _weighed(scores, overlap_rivals(), min(independence, BELL_POINTS / len(positions)))
+    return mean + spread * landmarks[1] if spread > 0 and evidence > CLEAR_BELL else None
+
+
+def _standardised(positions: Floats) -> tuple[Floats, float, float]:
+    """The scores in order, and the mean and spread that they were taken from."""
+    offsets = np.sort(positions) - (mean := positions.sum() / len(positions))
+    spread = math.sqrt(offsets @ offsets / len(offsets))
+    return offsets / (spread or 1), mean, spread
 
 
 def _weighed(scores: Floats, rivals: Rivals, independence: float) -> tuple[float, Floats]:
-    """ln of the odds of the pairs against the blobs, and the best pair's landmarks. `scores` are in order."""
-    counts = independence * np.diff(np.searchsorted(scores, EDGES[1:-1]), prepend=0, append=len(scores))
+    """ln of the odds of the pairs against the blobs, and the best pair's landmarks."""
+    below = scores.searchsorted(_BORDERS)
+    counts = independence * (below[1:] - below[:-1])
     odds = rivals.pairs.log_odds(counts)
     return log_sum(odds) - log_sum(rivals.blobs.log_odds(counts)), rivals.landmarks[odds.argmax()]
 
 
 def _thins_out(scores: Floats, left: float, cut: float, right: float) -> bool:
     """Among many points, a shape can win merely by being the less wrong. So they must dip as it says, to an error."""
-    windows = np.add.outer([left, cut, right], np.array([-1, 1]) * min(cut - left, right - cut) / 2)
-    on_left, between, on_right = np.diff(np.searchsorted(scores, windows)).ravel()
+    places, reach = np.array([left, cut, right]), min(cut - left, right - cut) / 2
+    on_left, between, on_right = scores.searchsorted(places + reach) - scores.searchsorted(places - reach)
     peak = min(on_left, on_right)
-    return bool(between < DEEP * peak + np.sqrt(peak + between))
+    return bool(between < DEEP * peak + math.sqrt(peak + between))
 
 
 def _island(scores: Floats, independence: float) -> Valley:
@@ -74,14 +82,14 @@ def _island(scores: Floats, independence: float) -> Valley:
     most (span / (span + gap))^m. That must hold on both sides of the gap, and pay for the choice of the gap:
     2 ln m + 0.5 is ln of the sum of 1 / m^2 over the sizes. Two of the points only mark the span.
     """
-    n = len(scores)
+    n, gaps = len(scores), scores[1:] - scores[:-1]
     if n // 20 < FEWEST_MEMBERS:
         return Valley(-np.inf, 0.0)
-    few = np.arange(FEWEST_MEMBERS, n // 20 + 1)
-    m, after = np.tile(few, 2), np.concatenate([few, n - few])
+    m = np.arange(FEWEST_MEMBERS, n // 20 + 1)
+    after = np.array([m, n - m])
     left, right = scores[after - 1], scores[after]
     spans = np.maximum(left - scores[after - m], scores[after + m - 1] - right)
-    # Tied points span one step of their scale, not nothing.
-    step = (gaps := np.diff(scores))[gaps > 0].min()
-    evidence = (independence * m - 2) * np.log1p((right - left - step).clip(0) / (spans + step)) - 2 * np.log(m) - 0.5
-    return Valley(evidence.max(), (left + right)[evidence.argmax()] / 2)
+    step = gaps[gaps > 0].min()  # Tied points span one step of their scale, not nothing.
+    evidence = (independence * m - 2) * np.log1p(np.maximum(right - left - step, 0) / (spans + step)) - 2 * np.log(m)
+    best = evidence.argmax()
+    return Valley(evidence.flat[best] - 0.5, (left.flat[best] + right.flat[best]) / 2)

@@ -41,7 +41,7 @@ def associations(values: Floats, target: np.ndarray, units: Ints) -> list[Associ
     sizes = np.bincount(units).astype(np.float32)[:, None]
     by_rank = len(sizes) >= _FEWEST_RANKED
     x = _scores(values, by_rank)
-    y = _scores(target[:, None], by_rank) if target.dtype.kind == "f" else _class_scores(target)
+    y = _scores(target[:, None], by_rank) if target.dtype.kind == "f" else class_scores(target).astype(np.float32)
     if len(sizes) == len(units):
         return [_among_units(x, y, 1.0)]
 
@@ -110,8 +110,8 @@ def _scores(values: Floats, by_rank: bool) -> Floats:
     return scores
 
 
-def _class_scores(codes: Ints) -> Floats:
+def class_scores(codes: Ints) -> Floats:
     """Columns whose squared products with a feature add up to the variance that the classes explain, as in F."""
     sizes = np.bincount(codes)
     flags = codes[:, None] == np.arange(len(sizes) if len(sizes) > 2 else 1)
-    return ((flags - flags.mean(0)) / np.sqrt(flags.sum(0))).astype(np.float32)
+    return (flags - flags.mean(0)) / np.sqrt(flags.sum(0))

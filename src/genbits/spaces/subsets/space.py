@@ -5,7 +5,6 @@ from dataclasses import dataclass
 
 import numpy as np
 from scipy.optimize import brentq
-from scipy.special import expit
 
 from genbits.agreement.channel import permutations
 from genbits.agreement.space import Costs
@@ -37,10 +36,11 @@ class SubsetSpace:
     def log_partition(self, costs: Costs) -> float:
         if (level := self._level(costs)) is None:
             return -math.inf
-        gains = level - costs
-        chance = _counts(expit(gains), np.zeros((2, self.size + 1)))[self.parts % 2, -1]
-        free = self.size - np.isneginf(costs).sum()
-        return float(math.log(chance) + np.logaddexp(0, gains[np.isfinite(costs)]).sum() - free * level)
+        heads, finite = _chances(level - costs), np.isfinite(costs)
+        chance = _counts(heads, np.zeros((2, self.size + 1)))[self.parts % 2, -1]
+        # Each coin's ln(1 + e^gain), by its likelier side.
+        totals = np.maximum(level - costs, 0) - np.log(np.maximum(heads, 1 - heads))
+        return float(math.log(chance) + totals[finite].sum() - (self.size - np.isneginf(costs).sum()) * level)
 
     def marginals(self, costs: Costs) -> Floats:
         heads = self._heads(costs)
@@ -66,7 +66,7 @@ class SubsetSpace:
     def _heads(self, costs: Costs) -> Floats:
         if (level := self._level(costs)) is None:
             raise InputError("No subset has all the required parts and none of the forbidden ones. Relax the costs.")
-        return expit(level - costs)
+        return _chances(level - costs)
 
     def _level(self, costs: Costs) -> float | None:
         """The cost whose coin is fair, when about `size` heads are expected. None if no subset is feasible."""
@@ -79,8 +79,13 @@ class SubsetSpace:
             return 0.0
         expected, place = np.clip(wanted, 0.25, len(finite) - 0.25), [max(wanted - 1, 0), min(wanted, len(finite) - 1)]
         last_in, first_out = np.partition(finite, place)[place]
-        low, high = last_in - 40, first_out + 40
-        return brentq(lambda level: expit(level - finite).sum() - expected, low, high, xtol=0.01)
+        return brentq(lambda level: _chances(level - finite).sum() - expected, last_in - 40, first_out + 40, xtol=0.1)
+
+
+def _chances(gains: Floats) -> Floats:
+    """As `expit`, which takes three times as long."""
+    with np.errstate(over="ignore"):
+        return 1 / (1 + np.exp(-gains))
 
 
 @finite_kernel

@@ -7,9 +7,10 @@ import pandas as pd
 from joblib import Parallel, delayed
 from numpy.typing import ArrayLike
 
-from genbits.agreement.capacity import capacity
+from genbits.agreement.curve import CapacityCurve
+from genbits.agreement.search import search_beta
 from genbits.agreement.strata import deal_within
-from genbits.arrays import Floats
+from genbits.arrays import Floats, Ints
 from genbits.errors import InputError, require_count, require_jobs, require_number, require_seed
 from genbits.progress import Progress, silent
 from genbits.spaces.subsets.discoveries import folded, q_values
@@ -55,7 +56,7 @@ def select_features(
             scores the features; or a scikit-learn selector, model or pipeline.
         top: The length of the list. By default what the selector keeps, or else 50, or a quarter of few features.
         fdr: The false discovery rate: the share of the `discoveries` that may be false, on average over studies.
-        numeric: Whether y is a quantity. By default, if it has fractions.
+        numeric: Whether y is a quantity. By default, if it has fractions or too many values to be classes.
         groups: Each row's subject. A subject's rows stay together. By default a column of repeated subjects is
             looked for, and "none" says that the rows are independent.
         every_column: Take columns such as `time` and `id` as features too.
@@ -88,10 +89,10 @@ def select_features(
     ranks, shuffled = np.split(np.reshape(found, (-1, 2, count)), [deals])
 
     lengths = np.union1d(np.geomspace(1, max(min(count // 2, 20 * top), 1), 20).round().astype(int), [top])
+    overlaps = _overlaps(ranks, lengths)
     by_length = pd.DataFrame(
-        [[_overlaps(own, length).mean() for own in (ranks, shuffled)] for length in lengths],
+        {"found_again": overlaps.mean(0), "by_chance": _overlaps(shuffled, lengths).mean(0)},
         pd.Index(lengths, name="top"),
-        ["found_again", "by_chance"],
     )
     if (tied := _in_top(whole, top) % 1 > 0).any():
         notes.append(f"{counted(int(tied.sum()), 'feature')} tie for the list's last places. They share those alike.")
@@ -99,16 +100,14 @@ def select_features(
         notes.append(
             "Much of the list repeats with a shuffled target too, so this selector favours some features anyway."
         )
-    # A rank's logarithm is a cost that suits any selector, whatever the scale of its scores.
-    curve = capacity(SubsetSpace(count, top), np.log(ranks[:_MOST_CURVE_PAIRS]))
     q = q_values([values] if name in STRAIGHT else [values, folded(values)], target, study.units, fdr, rng)
     return FeatureResult(
         features=_feature_table(study.names, whole, ranks, top, q, fdr),
         top=top,
-        overlaps=_overlaps(ranks, top),
+        overlaps=overlaps[:, np.searchsorted(lengths, top)],
         by_chance=float(by_length["by_chance"][top]),
         lengths=by_length,
-        curve=curve,
+        curve=_curve(ranks[:_MOST_CURVE_PAIRS], top),
         selector=name,
         rows=rows,
         unit=study.unit,
@@ -134,6 +133,21 @@ def _require_top(top: int, features: int) -> None:
     require_count(f"With {features:,} features, top", top, 1, min(features - 1, _MOST_WORK // features))
 
 
+def _curve(ranks: Floats, top: int) -> CapacityCurve:
+    """A rank's logarithm is a cost that suits any selector, whatever the scale of its scores."""
+    space, costs = SubsetSpace(ranks.shape[-1], top), np.log(ranks)
+    # A half's own ln Z depends only on how its ranks tie, so most halves share it.
+    kinds, distinct = pd.factorize(np.array([own.tobytes() for own in np.sort(costs).reshape(-1, space.parts)], object))
+
+    def nats_at(beta: float) -> list[float]:
+        alone = np.array([space.log_partition(beta * np.frombuffer(own)) for own in distinct])[kinds].reshape(-1, 2)
+        together = [space.log_partition(beta * pair.sum(0)) for pair in costs]
+        return (space.log_size + np.array(together) - alone.sum(1)).tolist()
+
+    # The costs on either side of the list's end differ by 1 / top, so past this beta a half is sure of its list.
+    return search_beta(nats_at, 0.03, 40 * top)
+
+
 def _in_top(ranks: Floats, top: int) -> Floats:
     """1 for the top features. Those that tie for the last places share them, so the columns' order earns nothing."""
     last = np.partition(ranks, top - 1)[..., top - 1 : top]
@@ -141,8 +155,13 @@ def _in_top(ranks: Floats, top: int) -> Floats:
     return inside + tied * (top - inside.sum(-1, keepdims=True)) / tied.sum(-1, keepdims=True)
 
 
-def _overlaps(ranks: Floats, top: int) -> Floats:
-    return _in_top(ranks, top).prod(1).sum(1)
+def _overlaps(ranks: Floats, lengths: Ints) -> Floats:
+    """How many features the two halves' lists share: a row for each pair of halves, and a column for each length."""
+    ends, shared = np.partition(ranks, lengths[-1] - 1)[..., [lengths[-1] - 1]], []
+    for pair, contenders in zip(ranks, (ranks <= ends).any(1), strict=True):
+        own = pair[:, contenders]
+        shared.append([_in_top(own, length).prod(0).sum() for length in lengths])
+    return np.array(shared)
 
 
 def _feature_table(names: list[str], whole: Floats, ranks: Floats, top: int, q: Floats, fdr: float) -> pd.DataFrame:

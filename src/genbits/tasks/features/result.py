@@ -91,9 +91,9 @@ class FeatureResult(Result):
 
     @property
     def detail(self) -> str:
-        low, high = map(_about, self.spread)
+        spread = " to ".join(dict.fromkeys(map(_about, self.spread)))
         return (
-            f"Most splits gave {low} to {high}, and a shuffled target gives {_about(self.by_chance)}. Two studies with "
+            f"Most splits gave {spread}, and a shuffled target gives {_about(self.by_chance)}. Two studies with "
             "all the rows each would usually share more. "
             f"Of the list's {self.ceiling_bits:,.1f} bits, {self.capacity_bits:,.1f} would repeat. "
             "These are estimates, not guarantees."
@@ -123,23 +123,11 @@ class FeatureResult(Result):
         return self.features.copy()
 
     def _fields(self) -> dict[str, Any]:
-        keys = (
-            "discoveries",
-            "fdr",
-            "top",
-            "found_again",
-            "spread",
-            "by_chance",
-            "capacity_bits",
-            "ceiling_bits",
-            "selector",
-            "rows",
-            "unit",
-        )
+        found = ("discoveries", "fdr", "top", "found_again", "spread", "by_chance", "capacity_bits", "ceiling_bits")
         return {
             "kind": "estimate",
             "features": len(self.features),
-            **{key: getattr(self, key) for key in keys},
+            **{key: getattr(self, key) for key in (*found, "selector", "rows", "unit")},
             "selected": self.selected.drop(columns="selected"),
             "lengths": self.lengths.reset_index(),
         }

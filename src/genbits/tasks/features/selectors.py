@@ -2,13 +2,16 @@
 
 import inspect
 import warnings
+from functools import partial
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from genbits.agreement.ranks import quantiles, unit_columns
 from genbits.arrays import Floats
 from genbits.errors import InputError, require_choice
+from genbits.spaces.subsets.associations import class_scores
 
 NAMED = ("f", "mutual-info", "chi2", "linear", "lasso", "svm", "rfe", "forest")
 STRAIGHT = ("f", "chi2", "linear", "lasso", "svm", "rfe")
@@ -20,7 +23,7 @@ def resolved(selector: Any, numeric: bool, top: int) -> tuple[Any, str]:
     if isinstance(selector, str):
         require_choice("The selector", selector, NAMED)
         if selector == "f":
-            return _explained_by_line if numeric else _explained_by_classes, selector
+            return partial(_explained, numeric=numeric), selector
         return _from_scikit_learn(selector, numeric, top), selector
     if isinstance(selector, type) or not (callable(selector) or hasattr(selector, "fit")):
         raise InputError("The selector must be a name, a score function such as f_classif, or an estimator object.")
@@ -57,10 +60,12 @@ def ranked(selector: Any, x: Floats, y: np.ndarray, seed: int) -> tuple[Floats, 
         raise InputError(
             f"The selector must score each of the {x.shape[1]:,} features. Drop none before its last step."
         )
-    ranks = pd.Series(merits, dtype=float).rank(ascending=False, na_option="bottom")
-    if kept is None:
-        return ranks.to_numpy(), None
-    return (ranks - len(ranks) * kept).rank().to_numpy(), int(kept.sum())
+    ranks = _ranks(np.nan_to_num(-np.asarray(merits, float), nan=np.inf))
+    return (ranks, None) if kept is None else (_ranks(ranks - len(ranks) * kept), int(kept.sum()))
+
+
+def _ranks(values: Floats) -> Floats:
+    return np.rint(2 * len(values) * quantiles(values[:, None])[:, 0] + 1) / 2
 
 
 def _merits(fitted: Any) -> Floats:
@@ -89,22 +94,13 @@ def _last(fitted: Any) -> Any:
     return _last(fitted[-1]) if hasattr(fitted, "steps") else fitted
 
 
-def _explained_by_classes(x: Floats, y: np.ndarray) -> Floats:
+def _explained(x: Floats, y: np.ndarray, numeric: bool) -> Floats:
     """The share of each feature's variance. It ranks as F does, without scikit-learn, which is slow to load."""
-    x = _unit_columns(x)
-    shares = sum(x[y == kind].sum(0) ** 2 / np.count_nonzero(y == kind) for kind in np.unique(y))
-    return np.round(shares, 12)
-
-
-def _explained_by_line(x: Floats, y: Floats) -> Floats:
-    return ((_unit_columns(y[:, None])[:, 0] @ _unit_columns(x)) ** 2).round(12)
-
-
-def _unit_columns(x: Floats) -> Floats:
-    """Centred and of length 1, or NaN where constant."""
-    x = (x - x[0]) / np.ptp(x, axis=0)
-    x -= x.mean(0)
-    return x / np.linalg.norm(x, axis=0)
+    x = x - x[0]
+    x /= np.abs(x).max(0)  # Else the squares of very large or small numbers would leave the range of floats.
+    design = unit_columns(y[:, None] * 1.0) if numeric else class_scores(np.unique(y, return_inverse=True)[1])
+    squares = np.einsum("ij,ij->j", x, x) - x.sum(0) ** 2 / len(x)
+    return (((design.T @ x) ** 2).sum(0) / squares).round(12)
 
 
 def _from_scikit_learn(name: str, numeric: bool, top: int) -> Any:

@@ -53,7 +53,7 @@ class Study:
             raise InputError(
                 "One feature leaves nothing to select. Give more, or pass --transpose if they are the rows."
             )
-        target, numeric = _target(y, len(values), numeric)
+        target, numeric = _target(y, len(values), numeric, notes)
         units = _units(values, groups, notes)
         if missing := float(np.isnan(values).mean()):
             notes.append(
@@ -79,7 +79,7 @@ def _features(given: Table, every_column: bool) -> Objects:
     return replace(table, notes=(*notes, *table.notes))
 
 
-def _target(y: ArrayLike, rows: int, numeric: bool | None) -> tuple[np.ndarray, bool]:
+def _target(y: ArrayLike, rows: int, numeric: bool | None, notes: list[str]) -> tuple[np.ndarray, bool]:
     """Numbers, or the classes' codes."""
     column = as_column(y, "y")
     if len(column) != rows:
@@ -88,18 +88,21 @@ def _target(y: ArrayLike, rows: int, numeric: bool | None) -> tuple[np.ndarray, 
         raise InputError(f"Row {int(blank.argmax()) + 1} has no target. Fill it in, or leave that row out.")
     if column.nunique() < 2:
         raise InputError("The target is the same in every row, so no feature can tell of it. Choose another --target.")
-    numbers = to_numbers(column)
-    if numeric is None:
-        numeric = bool(np.isfinite(numbers).all() and (numbers % 1 > 0).any())
+    numbers, codes = to_numbers(column), pd.factorize(column, sort=True)[0]
+    classes, are_small = f"{codes.max() + 1:,} classes", np.median(np.bincount(codes)) < FEWEST_UNITS
+    if numeric is None and np.isfinite(numbers).all():
+        numeric = bool(are_small or (numbers % 1 > 0).any())
+        if codes.max() > 1:
+            reading = "a quantity" if numeric else f"{classes} in no order. If they are a quantity, pass --numeric"
+            notes.append(f"The target's numbers were taken as {reading}.")
     if numeric and not np.isfinite(numbers).all():
         raise InputError(f"The target has {listed(column[~np.isfinite(numbers)], 1)}, which is no number. Correct it.")
-    codes = pd.factorize(column, sort=True)[0]
-    if not numeric and np.median(np.bincount(codes)) < FEWEST_UNITS:
+    if not numeric and are_small:
         raise InputError(
-            f"Most of the target's {codes.max() + 1:,} classes have under {FEWEST_UNITS} rows, too few to halve. "
-            "Give more rows, or pass --numeric if it is a quantity."
+            f"Most of the target's {classes} have under {FEWEST_UNITS} rows, too few to halve. "
+            "Give more rows, or choose another --target."
         )
-    return numbers if numeric else codes, numeric
+    return numbers if numeric else codes, bool(numeric)
 
 
 def _units(values: Floats, groups: Any, notes: list[str]) -> Ints:

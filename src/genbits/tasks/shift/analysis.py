@@ -26,6 +26,8 @@ from genbits.wording import percent, quoted
 
 SCANNED_CELLS = 3_000_000
 """Larger inputs are scanned on a sample of their rows, and only the peaks are found on all rows."""
+_MOST_PRECISE_CELLS = 50_000
+"""More are held in float32, which is twice as quick and errs far less than the standard error."""
 
 
 @dataclass(frozen=True)
@@ -63,7 +65,7 @@ def shift(
     values = [one.values, other.values]
     if not np.array_equal(rows, np.arange(len(other.names))) or (np.diff(columns) != 1).any():
         values = [one.values[rows >= 0], other.values[rows[rows >= 0]][:, columns]]
-    dtype = np.float32 if values[0].size > SCANNED_CELLS else float
+    dtype = np.float32 if values[0].size > _MOST_PRECISE_CELLS else float
     gaps = [logit_gaps(own, which, dtype, notes) for own, which in zip(values, ("first", "second"), strict=True)]
     joint = gaps[0] + gaps[1]
     losses = -joint.max(1)
