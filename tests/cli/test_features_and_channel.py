@@ -28,6 +28,14 @@ def test_features_of_classes_and_of_a_quantity(cli, genes):
     cli(f"{genes} --out genes.csv").assert_refused("overwrite")
 
 
+@pytest.mark.parametrize("digits", [0, 2])
+def test_a_target_of_prices_needs_no_option(cli, digits):
+    table = pd.DataFrame(np.random.default_rng(0).normal(size=(40, 8))).add_prefix("x")
+    table.assign(price=(900 + 300 * table["x3"]).round(digits)[1:]).to_csv("homes.csv", index=False)
+    found = cli("features homes.csv --target price --deals 2 --json").json
+    assert (found["discoveries"], found["rows"]) == (["x3"], 39)
+
+
 def test_golubs_genes(cli, shared):
     files = shared("data/genes/golub_expression.csv"), "--annotations", shared("data/genes/golub_samples.csv")
     found = cli("features --transpose --deals 4 --json", *files).json

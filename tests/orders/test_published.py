@@ -97,6 +97,10 @@ def by_dataset(corner):
     return pd.concat([table, table.mean().to_frame("Average").T]).rename_axis(corner).reset_index()
 
 
+def perfect(percentages):
+    return (percentages / 75).clip(upper=1)
+
+
 def races():
     rows = itertools.product(range(6), range(24))
     table = pd.DataFrame(
@@ -117,9 +121,7 @@ READ = {
     "ends and tokens": lambda: single(score=SCORES, lower=SCORES - 1, upper=SCORES + 2, avg_tokens=whole(400, 700)),
     "a harness": lambda: single(acc=SCORES / 100, acc_stderr=0.01),
     "mean, std and count": lambda: single(mean=SCORES, std=2.5, count=5),
-    "data sets by models": lambda: by_dataset("Dataset"),
-    "a corner for both": lambda: by_dataset("dataset\\model"),
-    "a corner for the header": lambda: by_dataset("Methods:"),
+    "perfect scores": lambda: by_dataset("Dataset").apply(lambda own: own if own.name == "Dataset" else perfect(own)),
     "questions": lambda: long("example_id", "pass1", benchmark_id="b"),
     "questions of any name": lambda: long("qid", "score"),
     "SWE-bench": lambda: (
@@ -158,8 +160,16 @@ ASKED = {
     ),
     "a plus or minus": (lambda: single(score=[f"{one} ± 1.2" for one in SCORES]), "--error", {"error": "score"}),
     "Formula 1": (races, "with --value", {"value": "position"}),
-    "no corner": (lambda: by_dataset("name"), "--question 'name'", {"question": "name"}),
-    "no names for the rows": (lambda: by_dataset("name")[NAMES], "--input questions", {"input": "questions"}),
+    "data sets by models": (lambda: by_dataset("Dataset"), "--best", {"best": "high"}),
+    "a corner for both": (lambda: by_dataset("dataset\\model"), "--best", {"best": "high"}),
+    "a corner for the header": (lambda: by_dataset("Methods:"), "--best", {"best": "high"}),
+    "large errors": (lambda: by_dataset("dataset").set_index("dataset").rsub(120).div(100), "--best", {"best": "low"}),
+    "no corner": (lambda: by_dataset("name"), "--question 'name'", {"question": "name", "best": "high"}),
+    "no names for the rows": (
+        lambda: by_dataset("name")[NAMES],
+        "--input questions",
+        {"input": "questions", "best": "high"},
+    ),
     "a square of wins": (
         lambda: pd.DataFrame(np.where(np.tri(24), 1, 3), NAMES, NAMES).iloc[::-1].reset_index(),
         "--input comparisons",
@@ -256,7 +266,30 @@ def test_a_data_set_is_not_dropped_for_a_word_in_its_name():
     table = results(["Beef", "DiatomSizeReduction", "se", "Wine"]).assign(model=NAMES)
     assert set(ranked(table).items["observations"]) == {4}
     models = by_dataset("dataset").iloc[:, :4].set_axis(["dataset", "SE-ResNet", "ResNet", "VGG"], axis=1)
-    assert ranked(models.assign(**{"ResNet std": 0.4})).items["name"].tolist() == ["SE-ResNet", "ResNet", "VGG"]
+    board = ranked(models.assign(**{"ResNet std": 0.4}), best="high")
+    assert board.items["name"].tolist() == [
+        "SE-ResNet",
+        "ResNet",
+        "VGG",
+    ]
+
+
+def test_errors_that_round_to_one_are_no_perfect_scores():
+    errors = pd.DataFrame(np.random.default_rng(0).uniform(0.5, 1, (60, 4)).round(2), columns=list("wxyz"))
+    assert (errors == 1).sum().sum() > 1
+    with pytest.raises(genbits.InputError, match="--best"):
+        ranked(errors.rename_axis("dataset").reset_index())
+
+
+@pytest.mark.parametrize(("measure", "first"), [("rmse", "lasso_rmse"), ("acc", "ridge_acc")])
+def test_a_measure_in_every_items_name_gives_the_direction(measure, first):
+    table = pd.DataFrame({"lasso": [0.61, 0.7, 0.66], "ridge": [0.8, 0.82, 0.9]}).add_suffix(f"_{measure}")
+    assert ranked(table.assign(dataset=list("pqr"))).items["name"][0] == first
+
+
+def test_the_row_numbers_that_r_writes_hide_no_item():
+    table = pd.DataFrame({"rownames": range(1, 9), "gain": [5.2, 6, 5, 7, 1, 2, 1, 3], "feed": list("aaaabbbb")})
+    assert ranked(table).items["name"].tolist() == ["a", "b"]
 
 
 def test_two_named_columns_beside_unnamed_rows_are_asked_about():
@@ -275,7 +308,7 @@ def test_units_and_brackets_are_read():
     latency = ranked(pd.DataFrame({"server": list("AABB"), "latency": ["120 ms", "130 ms", "20 ms", "25 ms"]}))
     assert (latency.items["score"].tolist(), latency.symbol) == ([22.5, 125], "ms")
     table = pd.DataFrame({"dataset": list("pq"), "aa": ["79.4(0.0)", "78.6 (0.9)"], "bb": ["75.5(0.8)", "74.5(0.1)"]})
-    assert ranked(table).items["score"].tolist() == [79, 75]
+    assert ranked(table, best="high").items["score"].tolist() == [79, 75]
     shares = ranked(pd.DataFrame({"model": list("pq"), "run 1": ["91%", "80%"], "run 2": ["93%", "81%"]}))
     assert "| Score (%) |" in shares.to_markdown()
     assert shares.items["score"].tolist() == [92, 80.5]

@@ -200,6 +200,20 @@ def test_distances_are_not_taken_for_similarities(rng):
     assert quick(*pair, direction="distance").clusters == 3
 
 
+@pytest.mark.parametrize("measurements", [1, 2])
+def test_a_matrix_of_distances_gives_the_groups_of_its_points(rng, measurements):
+    truth = np.arange(90) % 3
+    points = rng.normal(np.array([[0, 0], [8, 0], [0, 8]])[truth])
+    matrices = [cdist(own, own) for own in twice(rng, points, 0.01)][:measurements]
+    assert adjusted_rand_score(truth, genbits.cluster(*matrices, direction="distance", max_clusters=3).labels) == 1
+
+
+def test_one_matrix_of_one_blob_is_one_cluster(rng):
+    points = rng.normal(size=(90, 3))
+    assert genbits.cluster(cdist(points, points), direction="distance", max_clusters=3).clusters == 1
+    assert genbits.cluster(np.ones((9, 9))).clusters == 1
+
+
 @pytest.mark.parametrize(
     ("data", "options", "words"),
     [
@@ -209,7 +223,6 @@ def test_distances_are_not_taken_for_similarities(rng):
         (np.eye(9, 3), {"costs": ["ward"]}, "normalised-cut"),
         (np.eye(9, 3), {"replicates": "("}, "regular expression"),
         (np.eye(9, 3), {"replicates": "1"}, "No replicate is named"),
-        (np.ones((9, 9)), {}, "second measurement"),
         (np.zeros((40_000, 2)), {"costs": ["ncut"]}, "at most 30,000"),
         (np.broadcast_to(0.0, (10**6, 10**5)), {}, "limit is 250,000,000"),  # A copy would take 800 GB.
         (sparse.coo_array((10**10, 10**10)), {}, "limit is 10,000,000"),

@@ -6,6 +6,7 @@ import pandas as pd
 import pytest
 from memory import at_most_megabytes
 from scipy import sparse
+from scipy.stats import rankdata
 from sklearn import feature_selection as fs
 from sklearn.ensemble import ExtraTreesClassifier
 from sklearn.linear_model import LogisticRegression
@@ -14,9 +15,10 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from space_contract import SpaceContract
 
+from genbits.agreement.capacity import capacity
 from genbits.errors import InputError
 from genbits.spaces.subsets.space import SubsetSpace
-from genbits.tasks.features.analysis import select_features
+from genbits.tasks.features.analysis import _curve, select_features
 from genbits.tasks.features.selectors import NAMED, ranked, resolved
 
 
@@ -123,7 +125,7 @@ def test_copies_and_groups_stay_in_one_half():
     [
         ({"top": 40}, "from 1 to 39"),
         ({"y": np.zeros(40)}, "same in every row"),
-        ({"y": np.arange(40)}, "numeric=True"),
+        ({"y": np.arange(40), "numeric": False}, "too few to halve"),
         ({"y": np.arange(40) < 2}, "each of two classes"),
         ({"y": [0, 1]}, "one target a row"),
         ({"selector": "chi2"}, "non-negative"),
@@ -147,3 +149,11 @@ def test_categories_are_features():
     result = select_features(x, (x["plan"] == "pro") | (x["autopay"] == "No"), top=2, deals=3)
     assert sorted(name.casefold() for name in result.selected["name"]) == ["autopay = yes", "plan = pro"]
     assert len(result.features) == 12
+
+
+@pytest.mark.parametrize("levels", [3, 200])
+def test_the_bits_are_those_of_the_general_search(levels):
+    rng = np.random.default_rng(0)
+    ranks = rankdata(rng.integers(levels, size=(3, 2, 60)) + levels * (np.arange(60) > 7), axis=2)
+    general = capacity(SubsetSpace(60, 10), np.log(ranks)).capacity_bits
+    assert _curve(ranks, 10).capacity_bits == pytest.approx(general, abs=0.01)

@@ -285,6 +285,15 @@ def test_the_column_that_rows_are_sorted_by_keeps_its_edges():
     assert tree_of(spanning_tree(chain().sort_values("a"))) == PATH
 
 
+def test_a_table_that_is_sorted_by_a_total_is_no_series():
+    rng = np.random.default_rng(0)
+    events = pd.DataFrame(rng.normal(rng.normal(size=(30, 1)), 0.3, (30, 5)), columns=list("abcde"))
+    table = events.assign(total=events.sum(axis=1))
+    assert tree_of(spanning_tree(table.sort_values("total"))) == {frozenset(["total", name]) for name in events}
+    drifting = (0.3 + events).cumsum().assign(stock=rng.exponential(size=30).cumsum())
+    assert "turned into changes" in spanning_tree(drifting).notes[0]
+
+
 def test_two_tables_are_both_turned_into_changes_or_neither():
     mixed = spanning_tree(chain().cumsum(), chain(seed=1))
     assert capacities(mixed) == capacities(spanning_tree(chain().cumsum(), chain(seed=1), changes=True))

@@ -25,9 +25,7 @@ def features(
     data: Annotated[Path, Argument(help="A table with a row per sample and a column per feature, or an .npz file.")],
     method: Method,
     table: options.Table,
-    target: Annotated[
-        str | None, Option(metavar="COL", help="The column of classes or of numbers.")
-    ] = None,
+    target: Annotated[str | None, Option(metavar="COL", help="The column of classes or of numbers.")] = None,
     selector: Annotated[str, Option("--selector", "--score", metavar="NAME", help=_SELECTORS)] = "f",
     numeric: Annotated[bool, Option("--numeric", help="The target is a quantity, though it has few values.")] = False,
     group: options.Group = None,

@@ -79,7 +79,12 @@ class DataReader:
     progress: Progress = silent
 
     def labelled(
-        self, path: Location, target: str | None, group: str | None, test: Location | None = None, numeric: bool | None = False
+        self,
+        path: Location,
+        target: str | None,
+        group: str | None,
+        test: Location | None = None,
+        numeric: bool | None = False,
     ) -> Dataset:
         """The rows that have a class, or with `numeric` a number, in the `target` column. None allows either."""
         require_count("The image size", self.image_size, low=4, high=1024)

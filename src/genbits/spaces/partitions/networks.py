@@ -46,7 +46,8 @@ class Network:
 
         # The norm is found from below, so the floor leaves room.
         values, vectors = _leading(centred, n, self.directions, -1.3 * _norm(centred, n) - 1e-20, np.inf)
-        return vectors * np.sqrt(values - values[-1])
+        # The unknown diagonal leaves negative values, whose directions each single out one object.
+        return (vectors * np.sqrt(values - values[-1]))[:, : max(np.count_nonzero(values > 0), 1)]
 
     @cached_property
     def walk(self) -> Floats:

@@ -4,6 +4,7 @@ import re
 
 import numpy as np
 import pandas as pd
+from scipy.special import pdtrc
 from scipy.stats import rankdata
 
 from genbits.arrays import Floats, Ints, Mask
@@ -16,6 +17,8 @@ from genbits.tables.rankings.records import Marks
 from genbits.tables.rankings.vocabulary import (
     AVERAGES,
     COUNTS,
+    HIGH,
+    LOW,
     WON,
     is_no_score,
     is_summary,
@@ -107,7 +110,7 @@ def summary_rows(columns: Columns) -> Mask:
 
 
 def _sign(columns: Columns, chosen: list[str], values: Floats, ranks: bool) -> int:
-    """The columns are named for the items, so only the numbers can show which are best."""
+    """The columns are named for the items, so mostly only the numbers can show which are best."""
     if columns.options.best:
         return 1 if columns.options.best == "high" else -1
     if all(re.fullmatch(r"(column )?\d+", name) for name in chosen):
@@ -117,13 +120,25 @@ def _sign(columns: Columns, chosen: list[str], values: Floats, ranks: bool) -> i
         )
     if ranks:
         return -1
-    low, middle, high = np.quantile(values[np.isfinite(values)], [0, 0.5, 1])
-    # Error rates are mostly in the lower half of their scale, and losses are negated so that high ones are best.
-    shares = low >= 0 and (0.5 < middle <= high <= 1 or 50 < middle <= high <= 100)
-    if not (shares or high < 0 or np.isin(values[~np.isnan(values)], (0, 1)).all()):
-        raise InputError("The numbers are not ranks from 1, so say which are best: --best high or --best low.")
+    if all(says(name, HIGH | LOW) and len(words(name)) > 1 for name in chosen):  # Such as lasso_rmse and ridge_rmse.
+        return columns.sign(chosen)
+    known = values[np.isfinite(values)]
+    # Losses are negated so that high ones are best.
+    if not (known.max() < 0 or np.isin(known, (0, 1)).all() or _reach_perfection(known)):
+        raise InputError(
+            "Say which numbers are best: --best high or --best low. High suits accuracies, and low suits errors."
+        )
     columns.notes.append("The numbers look like scores, so high ones were taken as best. If not, pass --best low.")
     return 1
+
+
+def _reach_perfection(values: Floats) -> bool:
+    """Accuracies and errors of 0.8 look alike. But accuracies stop at exactly 1 or 100, more often than by rounding."""
+    if (top := values.max()) not in (1, 100) or values.min() < 0 or np.median(values) <= top / 2:
+        return False
+    step = np.diff(np.unique(values)).min(initial=top) / top
+    by_rounding = step * (values > 0.8 * top).sum() / 0.2
+    return bool(pdtrc((values == top).sum() - 1, by_rounding) < 0.01)
 
 
 def _averaged(columns: Columns, questions: list[str], values: Floats) -> tuple[Floats, Ints]:

@@ -13,6 +13,7 @@ from genbits.tables.rankings.columns import Columns, one_of, require_results
 from genbits.tables.rankings.item_columns import rank_columns
 from genbits.tables.rankings.records import Marks
 from genbits.tables.rankings.vocabulary import COUNTS, MEASURES, PLACES, SUBJECTS, is_no_score, says, subject, words
+from genbits.tables.roles import is_named_like_counter
 from genbits.wording import listed, quoted
 
 _FEWEST_QUESTIONS = 10
@@ -130,7 +131,7 @@ def _item_column(columns: Columns, labels: list[str], has_occasions: bool) -> st
         return None
     if named:
         return one_of([name for name in named if columns.recurs(name)] or named[:1], "item")
-    others = [name for name in labels if words(name) not in (("id",), ("index",), ("timestamp",))]
+    others = [name for name in labels if not (is_named_like_counter(name) or words(name) in (("id",), ("timestamp",)))]
     found = [name for name in others if columns.recurs(name)] if has_occasions or len(others) == 1 else []
     if not found and has_occasions and any(says(name, MEASURES) for name in columns.measured):
         codes = (name for name in columns.measured if not says(name, MEASURES) and not is_no_score(name))

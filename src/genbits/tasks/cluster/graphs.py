@@ -10,15 +10,18 @@ from scipy.spatial.distance import squareform
 from genbits.arrays import Floats, Ints
 from genbits.errors import InputError
 from genbits.spaces.partitions.communities import graph_search
-from genbits.spaces.partitions.kernels import sampled_spectrum
+from genbits.spaces.partitions.kernels import sampled_spectrum, unbent
 from genbits.spaces.partitions.modularity import dealt_edges
 from genbits.spaces.partitions.networks import Network
+from genbits.spaces.partitions.points import Features
+from genbits.spaces.partitions.separation import DIRECTIONS
 from genbits.spaces.trees.graph import Graph
 from genbits.tables.graphs.reading import graphs_of, require_two
 from genbits.tables.graphs.weights import Weights, aligned
 from genbits.tables.names import places
 from genbits.tables.table import Table
-from genbits.tasks.cluster.problem import NO_NOISE, Problem, require_objects
+from genbits.tasks.cluster.problem import NO_NOISE, Problem, components_frame, require_objects
+from genbits.tasks.cluster.splits import SAMPLED_ROWS, sampled_rows
 from genbits.wording import counted, listed
 
 MOST_DEALT = 0.9
@@ -27,7 +30,7 @@ MOST_DEALT = 0.9
 
 def from_graphs(given: list[Table], kinds: list[str], direction: str | None, directions: int, seed: int) -> Problem:
     instances = graphs_of(given, kinds, unweighted=True)
-    is_alone = len(instances) == 1 and _has_edges_to_deal(instances[0])
+    is_alone, rng = len(instances) == 1, np.random.default_rng(seed)
     if not is_alone:
         require_two(instances)
     names, pair, notes = _matrices(instances[0], instances[-1], direction)
@@ -35,10 +38,20 @@ def from_graphs(given: list[Table], kinds: list[str], direction: str | None, dir
     measured = np.flatnonzero(linked[0] | linked[1])
     first, second = (_among(matrix, measured) for matrix in pair)
     pooled, search = Network((first + second) / 2, directions), graph_search(first, second)
+    roles = {} if instances[0].listed is None else dict(instances[0].roles)
+    notes = [*(note for one in instances for note in one.notes), *notes]
+    if is_alone and not _has_edges_to_deal(instances[0]):
+        # Every pair's weight places the objects as a table would, and one table is split by its rows.
+        require_objects(len(measured))
+        points = Features.of(Network(unbent((first, first)), DIRECTIONS).kernel, 1, False, directions, rng)[0]
+        (halved, rows), profiles = sampled_rows(points, None, rng), components_frame(points)
+        return Problem(
+            names, measured, halved, points, search, SAMPLED_ROWS, rows, profiles=profiles, roles=roles, notes=(*notes,)
+        )
     if is_alone:
         # A node that one half leaves without an edge stays, since it does count against the bits.
         both, design = np.arange(len(measured)), "The bits compare random halves of the edges."
-        first, second = (2 * half for half in dealt_edges(sparse.csr_array(first), 2, np.random.default_rng(seed)))
+        first, second = (2 * half for half in dealt_edges(sparse.csr_array(first), 2, rng))
     else:
         both = np.flatnonzero((linked[0] & linked[1])[measured])
         design = "The bits compare the two sets of weights."
@@ -53,8 +66,8 @@ def from_graphs(given: list[Table], kinds: list[str], direction: str | None, dir
         design,
         (both, both),
         unit="edge" if is_alone else "instance",
-        roles={} if instances[0].listed is None else dict(instances[0].roles),
-        notes=tuple(dict.fromkeys([*(note for one in instances for note in one.notes), *notes])),
+        roles=roles,
+        notes=tuple(dict.fromkeys(notes)),
     )
 
 

@@ -76,6 +76,11 @@ class Problem:
         return largest_first(annealed(MeanField.start(pooled, starts[k]), steps).q.T)
 
 
+def components_frame(points: Features) -> pd.DataFrame:
+    """The `profiles` of objects that are known only by their places in their main directions."""
+    return pd.DataFrame(points.restored()).rename(columns=lambda column: f"component {column + 1}")
+
+
 def require_objects(count: int) -> None:
     if count < FEWEST_OBJECTS:
         raise InputError(

@@ -4,7 +4,6 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
 from genbits.arrays import Floats, Ints
 from genbits.errors import InputError
@@ -16,7 +15,7 @@ from genbits.spaces.partitions.separation import Separation
 from genbits.tables.objects import Objects
 from genbits.tables.wide import Wide, are_raw_counts, are_whole
 from genbits.tasks.cluster.design import Design
-from genbits.tasks.cluster.problem import Problem, require_objects
+from genbits.tasks.cluster.problem import Problem, components_frame, require_objects
 from genbits.tasks.cluster.splits import SAMPLED_ROWS, sampled_rows
 
 _THINNED = "The bits compare two random shares of each count, allowing for each column's overdispersion."
@@ -52,7 +51,6 @@ def from_wide(given: Wide, design: Design) -> Problem:
         first, second = (features(components(part)) for part in parts)
         pair, method = (first, second), _DEALT if split == "columns" else _THINNED
     points = placed([pooled.values])
-    profiles = pd.DataFrame(pooled.restored()).rename(columns=lambda column: f"component {column + 1}")
     problem = Problem(
         given.names,
         measured,
@@ -61,7 +59,7 @@ def from_wide(given: Wide, design: Design) -> Problem:
         PointSearch(Separation(points[0], independence=design.independence), points),
         method,
         halves,
-        profiles=profiles,
+        profiles=components_frame(pooled),
         marks=([given.features[column] for column in reduction.columns], values),
         scaling=(given.features, reduction) if given.components is None else None,
         roles=given.roles,

@@ -158,8 +158,8 @@ def _in_top(ranks: Floats, top: int) -> Floats:
 def _overlaps(ranks: Floats, lengths: Ints) -> Floats:
     """How many features the two halves' lists share: a row for each pair of halves, and a column for each length."""
     ends, shared = np.partition(ranks, lengths[-1] - 1)[..., [lengths[-1] - 1]], []
-    for pair, contenders in zip(ranks, (ranks <= ends).any(1), strict=True):
-        own = pair[:, contenders]
+    for pair, end in zip(ranks, ends, strict=True):
+        own = pair[:, (pair <= end).any(0)]
         shared.append([_in_top(own, length).prod(0).sum() for length in lengths])
     return np.array(shared)
 

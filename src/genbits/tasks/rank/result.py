@@ -134,7 +134,7 @@ class RankResult(Result):
             said.append(f"With about 95% probability, the true {best} {among}.")
         if (times := self.data_needed) is not None:
             amount = "over 100" if times > 100 else f"about {max(times, 1.5):.{0 if times > 3 else 1}f}"
-            said.append(f"If their gap is as measured, {amount} times as much data would separate the two leaders.")
+            said.append(f"To separate the two leaders would take {amount} times the data, if their gap is as measured.")
         return " ".join(said)
 
     @property

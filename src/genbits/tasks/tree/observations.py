@@ -8,17 +8,20 @@ import numpy as np
 import pandas as pd
 
 from genbits.agreement.halves import autocorrelations
+from genbits.agreement.ranks import quantiles, unit_columns
 from genbits.arrays import Floats, Ints
 from genbits.errors import InputError
 from genbits.tables.names import words
 from genbits.tables.objects import ABOUT_ROWS, Objects
 from genbits.tables.roles import CLOCKS
 from genbits.tables.table import Table
-from genbits.wording import counted, listed
+from genbits.wording import counted, listed, quoted
 
 FEWEST_ROWS = 8
 _LONGEST_SCALE = 10
 """Questionnaires rate from 1 to 5 or 7, or at most from 0 to 10."""
+_LITTLE_MEMORY, _FORGETFUL_ROWS = 0.3, 10
+"""An autocorrelation that trending series exceed, unless they are so short that their trend hides their memory."""
 
 
 @dataclass(frozen=True)
@@ -34,8 +37,8 @@ class Observations:
     are_ratings: bool
 
     @classmethod
-    def of(cls, table: Table, groups: Ints | None, every_column: bool) -> Self:
-        """Columns that describe the rows, such as `time`, are no vertices unless `every_column` is meant."""
+    def of(cls, table: Table, groups: Ints | None, every_column: bool, is_series: bool) -> Self:
+        """Columns such as `time` are no vertices unless `every_column` is meant. `is_series` is the user's word."""
         objects, frame = Objects.of(table, "vertex", every_column), table.data
         roles, notes = objects.roles or dict.fromkeys(objects.features, "vertex"), list(objects.notes)
         varies = np.fmin.reduce(objects.values, 0, initial=np.inf) < np.fmax.reduce(objects.values, 0, initial=-np.inf)
@@ -54,6 +57,9 @@ class Observations:
             raise InputError(f"{counted(len(order), 'row')} cannot show correlations. Give at least {FEWEST_ROWS}.")
         values, groups = values[order], None if groups is None else np.unique(groups[order], return_inverse=True)[1]
         clocks = [name for name in roles if roles[name] == ABOUT_ROWS and words(name)[0] in CLOCKS]
+        if groups is None and not (clocks or is_series) and (key := _sorted_by(values)) is not None:
+            values = np.random.default_rng(0).permutation(values)
+            notes.append(f"The rows are only sorted by {quoted(names[key])}. --changes takes them as a series.")
         replicated = groups is None and bool(clocks) and _are_replicates(values, frame[clocks].iloc[order])
         trending = set() if replicated else set(np.array(names, object)[_trending(values, groups)])
         return cls(names, values, groups, trending, roles, notes, are_ratings)
@@ -86,6 +92,20 @@ def _are_ratings(values: Floats) -> bool:
     return bool(np.unique(tops, return_counts=True)[1].max(initial=0) > values.shape[1] / 2)
 
 
+def _sorted_by(values: Floats) -> int | None:
+    """The one column that is in order, if it accounts for the others' trends. Series would wander about it."""
+    steps = np.diff(values, axis=0)
+    turns, moves = np.sort([(steps > 0).sum(0), (steps < 0).sum(0)], 0)
+    # A few turns allow for a table that is sorted within each of its classes.
+    keys = np.flatnonzero((turns <= moves // 20) & (moves >= FEWEST_ROWS - 1))
+    if len(keys) != 1 or values.shape[1] == 1 or len(values) < 2 * _FORGETFUL_ROWS:
+        return None
+    scores = np.delete(unit_columns(values), keys, 1)
+    forms = unit_columns(np.hstack([values[:, keys], quantiles(values[:, keys])]))
+    memory = np.median(autocorrelations(scores - forms @ np.linalg.lstsq(forms, scores)[0]))
+    return int(keys[0]) if memory < _LITTLE_MEMORY * (1 - _FORGETFUL_ROWS / len(values)) else None
+
+
 def _are_replicates(values: Floats, clocks: pd.DataFrame) -> bool:
     """Whether rows that share a time are independent repeats, and not a series whose clock is coarse."""
     if clocks.duplicated().mean() < 0.4:
@@ -94,7 +114,7 @@ def _are_replicates(values: Floats, clocks: pd.DataFrame) -> bool:
     residuals = values - pd.DataFrame(values).groupby(moments).transform("mean").to_numpy()
     steps = np.diff(values, axis=0)[np.diff(moments) == 0]
     with np.errstate(all="ignore"):
-        return bool(np.median(1 - _mean_square(steps) / (2 * np.nanvar(residuals, 0))) < 0.3)
+        return bool(np.median(1 - _mean_square(steps) / (2 * np.nanvar(residuals, 0))) < _LITTLE_MEMORY)
 
 
 def _trending(values: Floats, groups: Ints | None) -> np.ndarray:

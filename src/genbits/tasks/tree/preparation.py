@@ -55,12 +55,12 @@ def tables_of(given: list[Table], groups: Any, every_column: bool, changes: bool
     for table in given:
         _require_observations(table)
     codes = group_codes(groups, len(given[0].cells)) if named else None
-    each = [Observations.of(table, codes, every_column) for table in given]
+    each = [Observations.of(table, codes, every_column, bool(changes)) for table in given]
     unit, assumed = unit_of(groups), ""
     # Any stretch of a trending series is alike, and its changes are rid of what a subject's rows share.
     is_open = groups is None and len(each) == 1 and not each[0].trending
     if is_open and (found := repeated_subjects(given[0], each[0].names)):
-        table_by_subject = Observations.of(without(given[0], found), found.codes, every_column)
+        table_by_subject = Observations.of(without(given[0], found), found.codes, every_column, bool(changes))
         each = [replace(table_by_subject, roles=table_by_subject.roles | {found.name: "group"})]
         unit, assumed = f"{quoted(found.name)} group", found.clause
     # All tables must be treated alike.
