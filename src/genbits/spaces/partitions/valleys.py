@@ -61,7 +61,7 @@ def _standardised(positions: Floats) -> tuple[Floats, float, float]:
 
 def _weighed(scores: Floats, rivals: Rivals, independence: float) -> tuple[float, Floats]:
     """ln of the odds of the pairs against the blobs, and the best pair's landmarks."""
-    below = np.searchsorted(scores, _BORDERS)
+    below = np.asarray(scores.searchsorted(_BORDERS))
     counts = independence * (below[1:] - below[:-1])
     odds = rivals.pairs.log_odds(counts)
     return log_sum(odds) - log_sum(rivals.blobs.log_odds(counts)), rivals.landmarks[odds.argmax()]

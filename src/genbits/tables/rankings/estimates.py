@@ -31,6 +31,8 @@ _ENDS = ENDS | _INTERVALS
 _ABOUT_ERRORS = _ERRORS | _DEVIATIONS | _ENDS | word_set("standard error err confidence bound q")
 _TAIL = re.compile(r"(^|_)[qp]_?\d{2,3}$|\d ?%$", re.IGNORECASE)
 _SIZES = ("n", "count", "runs", "seeds", "nruns", "nseeds", "samples", "nsamples")
+_MOST_ENDS = 40
+"""More columns such as q10 and q11 are questions, and no quantiles."""
 _Z = float(ndtri(0.975))
 
 
@@ -107,6 +109,7 @@ def _scores(columns: Columns) -> list[str]:
 def _uncertainties(columns: Columns) -> list[list[str]]:
     """Each pair of an interval's ends; or else each column of standard errors; or else each with a whole interval."""
     ends = [name for name in columns.measured if (says(name, _ENDS) or _TAIL.search(name)) and not says(name, PLACES)]
+    ends = ends if len(ends) <= _MOST_ENDS else []
     pairs = [[one, other] for one in ends for other in ends if one != other and _stem([one]) == _stem([other])]
     scores = _scores(columns) if pairs else []
     pairs = [pair for pair in pairs if any(_lies_between(columns, name, pair) for name in scores)]
