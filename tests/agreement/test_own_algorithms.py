@@ -130,3 +130,18 @@ def test_halves_and_samples_keep_units_whole_and_classes_even():
 def test_answers_that_cannot_be_compared(solve, options, complaint):
     with pytest.raises(InputError, match=complaint):
         function_capacity(solve, np.random.default_rng(0).normal(size=(20, 30)), deals=1, **options)
+
+
+def test_groups_and_strata_may_be_named_columns():
+    rng = np.random.default_rng(0)
+    table = pd.DataFrame({"subject": np.arange(40) // 4, "arm": np.arange(40) // 20, "gain": rng.normal(0.3, 1, 40)})
+    named, given = (
+        function_capacity(lambda rows: rows["gain"].mean() > 0, table, solutions=2, deals=2, resamples=5, **columns)
+        for columns in ({"groups": "subject", "strata": "arm"}, {"groups": table["subject"], "strata": table["arm"]})
+    )
+    assert named.pair_bits.tolist() == given.pair_bits.tolist()
+
+
+def test_too_many_labels_are_refused_at_the_first_answer():
+    with pytest.raises(InputError, match="fewer resamples"):
+        function_capacity(lambda rows: np.zeros(10**6, bool), np.arange(10))

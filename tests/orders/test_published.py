@@ -292,6 +292,12 @@ def test_the_row_numbers_that_r_writes_hide_no_item():
     assert ranked(table).items["name"].tolist() == ["a", "b"]
 
 
+def test_numbered_questions_are_no_quantiles():
+    right = np.random.default_rng(0).random((3, 300)) < [[0.8], [0.5], [0.2]]
+    table = pd.DataFrame(right.astype(int)).add_prefix("q").assign(model=list("abc"))
+    np.testing.assert_allclose(ranked(table).items["score"], right.mean(1))
+
+
 def test_two_named_columns_beside_unnamed_rows_are_asked_about():
     with pytest.raises(genbits.InputError, match="--input questions"):
         ranked(results(["resnet", "vgg"]))

@@ -223,6 +223,9 @@ def test_one_matrix_of_one_blob_is_one_cluster(rng):
         (np.eye(9, 3), {"costs": ["ward"]}, "normalised-cut"),
         (np.eye(9, 3), {"replicates": "("}, "regular expression"),
         (np.eye(9, 3), {"replicates": "1"}, "No replicate is named"),
+        (np.eye(40, 3), {"batch": np.arange(40) // 4}, "batches have under 10"),
+        (sparse.csr_array((50, 10**9)), {}, "2,000,000 columns"),
+        (np.broadcast_to(0.0, 16_000 * 15_999 // 2), {"input": "matrix"}, "15,000 vertices"),
         (np.zeros((40_000, 2)), {"costs": ["ncut"]}, "at most 30,000"),
         (np.broadcast_to(0.0, (10**6, 10**5)), {}, "limit is 250,000,000"),  # A copy would take 800 GB.
         (sparse.coo_array((10**10, 10**10)), {}, "limit is 10,000,000"),

@@ -340,3 +340,8 @@ def test_noisy_copies_of_pure_noise_make_no_sure_edge(monkeypatch):
     edges = nx.to_pandas_edgelist(nx.random_regular_graph(8, 300, seed=0))
     edges[["a", "b"]] = np.random.default_rng(0).normal(size=(1200, 2))
     assert spanning_tree(edges, direction="cost", algorithms=["kruskal"]).edges["probability"].max() < 0.7
+
+
+def test_too_many_observations_are_refused_before_they_are_copied():
+    with pytest.raises(InputError, match="limit is 10,000,000"):
+        spanning_tree(np.broadcast_to(0.0, (10**9, 10)))

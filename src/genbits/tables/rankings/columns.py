@@ -1,6 +1,7 @@
 """A table being read: what its columns hold, and the roles and notes that reading it leaves."""
 
 from collections.abc import Collection, Sequence
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
@@ -16,7 +17,7 @@ from genbits.tables.roles import role_of_numbers
 from genbits.tables.table import Table
 from genbits.wording import counted, listed, quoted
 
-MOST_ITEMS, MOST_RESULTS = 5000, 10_000_000
+MOST_ITEMS, MOST_COLUMNS, MOST_RESULTS = 5000, 50_000, 10_000_000
 _YES, _NO = ("true", "yes", "y", "t", "1"), ("false", "no", "n", "f", "0")
 _SHORT_SPREADS = frozenset(["se", "sd", "ci"])
 _INVERTING = frozenset(["neg", "negative", "minus", "inverse", "reciprocal", "per"])
@@ -33,7 +34,6 @@ class Columns:
         self.independent = False  # Whether the user says that the rows are.
         self.symbols: dict[str, str] = {}
         self._parsed: dict[str, Floats] = {}
-        self._measured: dict[str, bool] = {}
 
     @property
     def free(self) -> list[str]:
@@ -43,14 +43,19 @@ class Columns:
     @property
     def measured(self) -> list[str]:
         """The free columns that hold mostly numbers, other than those that name or count the rows."""
-        if not self._measured:
-            numbered = set(series(self.free))
-            self._measured = {
-                name: self.is_numeric(name) and (name in numbered or not self._numbers_rows(name)) for name in self.free
-            }
-        found = [name for name in self.free if self._measured[name]]
-        # Beside numbers, a column of True and False is a result only if its name says so.
-        return [name for name in found if says(name, HIGH) or not are_truths(self.frame[name])] or found
+        found = [name for name in self.free if name in self._numeric]
+        return [name for name in found if self._numeric[name]] or found
+
+    @cached_property
+    def _numeric(self) -> dict[str, bool]:
+        """Whether each counts beside other numbers. A column of True and False does only if its name says so."""
+        numbered = set(series(self.free))
+        found = (name for name in self.free if self.is_numeric(name))
+        return {
+            name: says(name, HIGH) or not are_truths(self.frame[name])
+            for name in found
+            if name in numbered or not self._numbers_rows(name)
+        }
 
     @property
     def scores(self) -> list[str]:
@@ -100,8 +105,10 @@ class Columns:
         return (counts > 0).sum() > 1 and 2 * counts[counts > 1].sum() > len(self.frame)
 
     def is_numeric(self, name: str) -> bool:
+        if (numbers := np.isfinite(self.parsed(name))).all():
+            return True
         cells = self.frame[name]
-        return bool(2 * np.isfinite(self.parsed(name)).sum() > (~is_blank(cells) & ~is_unfinished(cells)).sum())
+        return bool(2 * numbers.sum() > (~is_blank(cells) & ~is_unfinished(cells)).sum())
 
     def parsed(self, name: str) -> Floats:
         """NaN where a cell is no number."""
@@ -112,6 +119,8 @@ class Columns:
     def numbers(self, name: str, role: str, races: bool = False) -> Floats:
         """NaN where a cell is empty. In `races`, it is infinite for those who did not finish."""
         cells, values = self.take(name, role), self.parsed(name)
+        if np.isfinite(values).all():
+            return values
         last = is_unfinished(cells) & races
         refuse_first(
             cells, ~np.isfinite(values) & ~is_blank(cells) & ~last, "is no finite number. Correct or empty that cell"

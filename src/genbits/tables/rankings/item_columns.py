@@ -11,7 +11,7 @@ from genbits.arrays import Floats, Ints, Mask
 from genbits.errors import InputError
 from genbits.tables.cells import convert
 from genbits.tables.names import name_key
-from genbits.tables.rankings.columns import Columns
+from genbits.tables.rankings.columns import Columns, require_items
 from genbits.tables.rankings.lists import BALLOT_COUNTS
 from genbits.tables.rankings.records import Marks
 from genbits.tables.rankings.vocabulary import (
@@ -56,6 +56,7 @@ def are_ranks(values: Floats) -> bool:
 
 
 def read_item_columns(columns: Columns) -> Marks:
+    require_items(len(columns.measured) // 2)  # Before the slow look at each. Hardly half of them are no items.
     options, times = columns.options, columns.counts(columns.usual("count", BALLOT_COUNTS))
     named = columns.given("voter") or columns.given("question")
     kinds = {name: subject(name) for name in ([named] if named else columns.labels)}

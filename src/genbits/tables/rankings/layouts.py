@@ -9,7 +9,7 @@ import pandas as pd
 from genbits.errors import InputError
 from genbits.tables.groups import as_column
 from genbits.tables.rankings.ballots import settled
-from genbits.tables.rankings.columns import Columns
+from genbits.tables.rankings.columns import MOST_COLUMNS, Columns
 from genbits.tables.rankings.comparisons import find_sides, read_comparisons, read_totals, total_columns
 from genbits.tables.rankings.crosstab import is_crosstab, read_crosstab
 from genbits.tables.rankings.estimates import has_estimates, read_estimates
@@ -131,6 +131,8 @@ def _opened(given: Any, options: RankingOptions, groups: Any) -> Columns:
         ) from None
     if table.cells.empty:
         raise InputError("The table has no rows or no columns. Give some.")
+    if table.cells.shape[1] > MOST_COLUMNS:
+        raise InputError(f"The table has over {MOST_COLUMNS:,} columns. Give a row for each result instead.")
     table, group = table.split_off(groups, "group")
     roles, notes = {}, []
     if group is not None and not is_independent(group):

@@ -43,7 +43,7 @@ def is_unfinished(cells: pd.Series) -> Mask:
 
 
 def are_truths(cells: pd.Series) -> bool:
-    return all(key(cell) in _TRUTHS or cell == "" for cell in cells.head(50).dropna())
+    return cells.dtype.kind not in "iuf" and all(key(cell) in _TRUTHS or cell == "" for cell in cells.head(50).dropna())
 
 
 def spreads_in(cells: pd.Series) -> Floats:

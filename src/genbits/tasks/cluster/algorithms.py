@@ -3,6 +3,7 @@
 import inspect
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -82,7 +83,7 @@ def settings_of(algorithm: Any, grid: Any) -> list[Setting]:
         for parameters in _expanded(own, one)
     ]
     if not 0 < len(settings) <= MOST_SETTINGS:
-        raise InputError(f"A grid must have from 1 to {MOST_SETTINGS} settings, not {len(settings):,}.")
+        raise InputError(f"A grid must have from 1 to {MOST_SETTINGS} settings.")
     return settings
 
 
@@ -125,7 +126,8 @@ def _expanded(grid: Any, algorithm: Any) -> list[dict[str, Any]]:
         parts = [{arguments[0]: parts}]
     for part in parts:
         _require_known(part, _parameters(algorithm, part), "parameter")
-    return list(ParameterGrid([{key: _values(own) for key, own in part.items()} for part in parts]))
+    settings = ParameterGrid([{key: _values(own) for key, own in part.items()} for part in parts])
+    return list(islice(settings, MOST_SETTINGS + 1))
 
 
 def _values(given: Any) -> list[Any]:

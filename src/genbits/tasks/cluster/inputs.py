@@ -22,7 +22,7 @@ from genbits.tasks.cluster.design import Design
 from genbits.tasks.cluster.measurements import Measurements, Replicates
 from genbits.tasks.cluster.wide import reduced
 
-MOST_ROWS, MOST_CELLS = 10_000_000, 250_000_000
+MOST_ROWS, MOST_COLUMNS, MOST_CELLS = 10_000_000, 2_000_000, 250_000_000
 
 
 @dataclass(frozen=True)
@@ -37,7 +37,9 @@ class Reading:
 
     def kinds(self, given: list[Table]) -> list[str]:
         for table in given:
-            require_size(table.cells.X if is_annotated(table.cells) else table.cells, MOST_ROWS, MOST_CELLS)
+            # A condensed matrix has a row for each pair, and the limit of a matrix.
+            rows = MOST_CELLS if self.input == "matrix" and getattr(table.cells, "ndim", 2) == 1 else MOST_ROWS
+            require_size(table.cells.X if is_annotated(table.cells) else table.cells, rows, MOST_CELLS)
         if self.embedding is not None and not is_annotated(given[0].cells):
             raise InputError("--embedding names an entry of an AnnData's obsm. Leave it out.")
         if any(is_wide(table.cells, self.input) or getattr(table.cells, "ndim", 2) == 1 for table in given):
@@ -60,6 +62,8 @@ class Reading:
         return tables if self.keep_extremes else tables.cleaned(wild_too=design.scale != "rows")
 
     def _read(self, table: Table, scale: str | None) -> Wide | Objects:
+        if max(getattr(table.cells, "shape", ())[1:], default=0) > MOST_COLUMNS:
+            raise InputError(f"The table has over {MOST_COLUMNS:,} columns. Keep those that vary most.")
         if is_wide(table.cells, "observations"):
             wide = Wide.of(table.cells, self.embedding)
             is_narrow = len(wide.features) <= COMPONENTS and wide.components is None and scale != "counts"

@@ -3,9 +3,11 @@
 from dataclasses import dataclass, replace
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from genbits.checks.alike import Subjects
+from genbits.errors import InputError
 from genbits.spaces.partitions.repeats import entropy_bits
 from genbits.tables.groups import group_codes, unit_of
 from genbits.tables.table import Table
@@ -23,6 +25,9 @@ from genbits.tasks.cluster.problem import Problem
 from genbits.tasks.cluster.result import ClusterResult
 from genbits.tasks.cluster.scan import Scan
 from genbits.tasks.cluster.wide import from_wide
+
+FEWEST_IN_A_BATCH = 10
+"""Smaller batches are shifted onto a few neighbours each, which makes clumps in one blob."""
 
 Answer = ClusterResult | JudgedClusters
 
@@ -45,6 +50,8 @@ class Question:
         clause = groups.clause if isinstance(groups, Subjects) else ""
         groups = pd.Series(groups.codes, name=groups.name) if isinstance(groups, Subjects) else groups
         units, batches = (None if own is None else group_codes(own, len(data.names)) for own in (groups, batch))
+        if batches is not None and np.median(np.bincount(batches)) < FEWEST_IN_A_BATCH:
+            raise InputError(f"Most batches have under {FEWEST_IN_A_BATCH} objects. Join some, or leave out --batch.")
         design = replace(design, units=units, batches=batches)
         result: Answer
         if isinstance(data, Wide):

@@ -18,6 +18,7 @@ from genbits.arrays import Floats, Ints
 from genbits.errors import InputError, require_count, require_jobs, require_seed
 from genbits.progress import Progress, silent
 from genbits.tables.groups import group_codes
+from genbits.tables.table import as_table, is_independent
 from genbits.tasks.calls import task
 
 _MOST_CELLS = 10**8
@@ -28,8 +29,8 @@ def function_capacity(
     solve: Callable[..., Any],
     *data: Any,
     solutions: int | None = None,
-    groups: ArrayLike | None = None,
-    strata: ArrayLike | None = None,
+    groups: str | ArrayLike | None = None,
+    strata: str | ArrayLike | None = None,
     deals: int = 8,
     resamples: int = 30,
     seed: int = 0,
@@ -45,8 +46,8 @@ def function_capacity(
             such as True for each selected feature, and those labels are taken to vary independently.
         data: Arrays, DataFrames or lists with the same rows, such as x and y.
         solutions: The number of possible answers, in a small space. `solve` may then return any value.
-        groups: Each row's subject. A subject's rows stay together.
-        strata: Each row's class. Halves and samples keep the classes' proportions.
+        groups: Each row's subject, or its column in the first table. A subject's rows stay together.
+        strata: Each row's class, likewise. Halves and samples keep the classes' proportions.
         n_jobs: Processes.
     """
     for name, count, high in (("deals", deals, 1000), ("resamples", resamples, 100_000)):
@@ -59,14 +60,20 @@ def function_capacity(
     if len(sizes) != 1:
         raise InputError("Give the data after the function: one table, or several with the same number of rows.")
     rows, rng = sizes.pop(), np.random.default_rng(seed)
-    units = np.arange(rows) if groups is None else group_codes(groups, rows)
+    groups, strata = (
+        as_table(data[0]).split_off(own, role)[1] if isinstance(own, str) else own
+        for own, role in ((groups, "group"), (strata, "strata"))
+    )
+    units = np.arange(rows) if groups is None or is_independent(groups) else group_codes(groups, rows)
     classes = np.zeros(rows, np.intp) if strata is None else group_codes(strata, rows)
     halves = [half for _ in range(deals) for half in deal_within(units, classes, rng)]
     samples = (bootstrap(half, units, classes, rng) for half in halves for _ in range(resamples))
     tasks = (delayed(solve)(*(take_rows(table, sample) for table in data)) for sample in samples)
-    answers = []
+    answers: list[Any] = []
     for answer in Parallel(n_jobs, return_as="generator")(tasks):
         answers.append(_labels(answer) if solutions is None else _hashable(answer))
+        if solutions is None and len(halves) * resamples * len(answers[0]) > _MOST_CELLS:
+            raise InputError(f"All runs together would give over {_MOST_CELLS:,} labels. Use fewer resamples.")
         progress("Resampling", len(answers), len(halves) * resamples)
 
     codes, log_shares = _factorised(answers) if solutions is None else _whole(answers, solutions)

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from genbits.errors import InputError
+from genbits.errors import InputError, require_size
 from genbits.spaces.trees.columns import Columns
 from genbits.tables.graphs import weights
 from genbits.tables.graphs.edge_lists import is_edge_list
@@ -22,6 +22,7 @@ from genbits.tasks.tree.problem import FEWEST_RESAMPLED, Pooling, Problem, corre
 from genbits.tasks.tree.signs import decide_signs
 from genbits.wording import quoted
 
+_MOST_ROWS, _MOST_CELLS = 10_000_000, 250_000_000
 _MOST_DESCRIBING_COLUMNS = 100
 
 
@@ -137,6 +138,7 @@ def _described(
 def _require_observations(table: Table) -> None:
     if not table.is_frame and is_edge_list(table):
         raise InputError("Observations must be a DataFrame or a dense array. For a sparse one, use toarray().")
+    require_size(table.cells, _MOST_ROWS, _MOST_CELLS)
     # Finding each column's role takes long in a table that is far too wide.
     if table.is_frame and table.cells.shape[1] > (most := weights.MOST_MATRIX_VERTICES + _MOST_DESCRIBING_COLUMNS):
         numbers = table.data.select_dtypes("number")
