@@ -7,7 +7,7 @@ import genbits
 
 
 def quick(*data, **options):
-    is_table = isinstance(data[0], np.ndarray | pd.DataFrame) and data[0].shape[0] != data[0].shape[1]
+    is_table = isinstance(data[0], np.ndarray | pd.DataFrame) and data[0].shape[0] != data[0].shape[-1]
     return genbits.cluster(*data, **{"max_clusters": 4, "costs": ["kmeans" if is_table else "pairwise"]} | options)
 
 

@@ -324,7 +324,7 @@ def test_one_wild_weight_is_no_change_of_unit(wild):
 def test_unclear_weights_are_refused():
     with pytest.raises(InputError, match='direction="cost" if small'):
         spanning_tree(edge_list(("ab", 1), ("bc", 2), weights=("inverse_distance1", "inverse_distance2")))
-    with pytest.raises(InputError, match="Put a header"):
+    with pytest.raises(InputError, match="looks like an edge"):
         spanning_tree(pd.DataFrame([["b", "c", 2, 2], ["a", "c", 3, 4]], columns=["a", "b", "1", "1.1"]), input="edges")
     with pytest.raises(InputError, match="0 means no edge"):
         spanning_tree(*[nx.to_numpy_array(nx.path_graph(9))] * 2, direction="cost")
