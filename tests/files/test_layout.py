@@ -2,6 +2,7 @@ import csv
 import io
 from datetime import timedelta
 
+import chardet
 import numpy as np
 import openpyxl
 import pandas as pd
@@ -175,16 +176,21 @@ def test_the_row_limit_comes_before_any_fault_further_down(read):
         read("a,b\n" + "1,x\n" * 301 + '2,"open', limit=limit)
 
 
+def newer(*case):
+    return pytest.param(*case, marks=pytest.mark.skipif(chardet.__version__ < "7", reason="needs chardet 7"))
+
+
 @pytest.mark.parametrize(
     ("encoding", "words"),
     [
         ("cp1252", "España São Größe"),
         ("cp1252", "Zürich Malmö Genève Århus"),
-        ("cp1250", "Łódź Gdańsk"),
+        ("cp1252", "Sudán Salomón Benín República"),
+        newer("cp1250", "Łódź Gdańsk"),
         ("cp1251", "Москва Казань"),
         ("cp932", "東京 大阪 さいたま"),
-        ("cp850", "Größe Müller"),
-        ("mac-roman", "Café Größe"),
+        newer("cp850", "Größe Müller"),
+        newer("mac-roman", "Café Größe"),
     ],
 )
 def test_a_column_of_words_shows_the_code_page(read, encoding, words):
@@ -196,7 +202,7 @@ def test_a_column_of_words_shows_the_code_page(read, encoding, words):
 
 @pytest.mark.parametrize(
     ("encoding", "words"),
-    [("cp1252", "España São Größe"), ("cp1252", "µg °C m² £5"), ("cp1250", "Łódź Gdańsk"), ("cp1251", "да нет")],
+    [("cp1252", "España São Größe"), ("cp1252", "µg °C m² £5"), newer("cp1250", "Łódź Gdańsk"), ("cp1251", "да нет")],
 )
 def test_a_few_words_among_many_numbers_show_the_code_page(read, encoding, words):
     towns = [*words.split(), *["plain"] * 30][:30]
@@ -209,6 +215,12 @@ def test_one_accent_may_be_misread_but_the_note_shows_it(read, word):
     guessed, named = read(content), read(content, encoding="cp1252")
     assert f"{guessed.cells['town'].iloc[0]!r} is misspelled, name another with --encoding" in guessed.notes[0]
     assert (named.cells["town"].iloc[0], named.notes) == (word, ())
+
+
+@pytest.mark.parametrize("word", ["é", "£5", "20°C", "да", "東"])
+def test_one_word_in_utf8_is_never_taken_for_a_code_page(read, word):
+    grid = read(SHOPS.assign(town=[word, *["plain"] * 29]).to_csv().encode())
+    assert (grid.cells["town"].iloc[0], grid.notes) == (word, ())
 
 
 @pytest.mark.parametrize("encoding", ["utf-16-le", "utf-16-be", "utf-32"])

@@ -1,30 +1,24 @@
 """From text in any encoding to UTF-8."""
 
+import codecs
 import re
 from collections.abc import Iterator
+from encodings import aliases, normalize_encoding
 from itertools import islice
 from string import ascii_letters
-
-import chardet
 
 from genbits.errors import InputError
 from genbits.wording import quoted
 
 _UNICODE = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "utf-32-le", "utf-32-be"]
 _LATIN_PAGES = ["cp1252", "cp1250", "cp1254", "cp850", "mac-roman"]
-_OTHER_PAGES = [
-    "cp1251",
-    "cp1253",
-    "cp1255",
-    "cp1256",
-    "cp874",
-    "koi8-r",
-    "cp932",
-    "cp949",
-    "big5",
-    "euc-jp",
-    "gb18030",
-]
+_OTHER_ALPHABETS = ["cp1251", "cp1253", "cp1255", "cp1256", "cp874", "koi8-r"]
+_EAST_ASIAN_PAGES = ["cp932", "cp949", "big5", "euc-jp", "gb18030"]
+# chardet names the standard, where Windows writes its own extension of it.
+_EXTENDED = {"latin-1": "cp1252", "tis-620": "cp874", "shift-jis": "cp932", "euc-kr": "cp949", "gb2312": "gb18030"}
+# chardet 5 gives one accent in UTF-8 a confidence of a half, though other bytes hardly ever pass for UTF-8.
+# Western files far outnumber the rest, and a greater weight than this takes East Asian ones for them.
+_WEIGHTS = {"utf-8": 4, "cp1252": 1.3}
 _SIGNS = "°µ£€±²³".encode("cp1252")
 _ENOUGH_WORDS = 5000
 
@@ -44,12 +38,32 @@ def as_utf8(data: bytes, encoding: str | None, notes: list[str]) -> bytes:
 
 
 def _encoding(data: bytes) -> str:
+    wide = b"\0" in data[:4]
     # Numbers and plain words would drown the few accents that tell one code page from another.
-    text = data[:4096] if b"\0" in data[:4] else b" ".join(islice(_accented_words(data), _ENOUGH_WORDS))
-    found = chardet.detect(text, max_bytes=len(text) + 1, include_encodings=_UNICODE + _pages(text), compat_names=False)
-    if found["encoding"] is None:
+    text = data[:4096] if wide else b" ".join(islice(_accented_words(data), _ENOUGH_WORDS))
+    if not text:
+        return "ascii"  # chardet is slow to load, and has no choice to make.
+    import chardet
+
+    # chardet 5, which Colab has, cannot be told what is on offer.
+    offered = _UNICODE if wide else _UNICODE + _pages(text)
+    ranking = chardet.detect_all(text, ignore_threshold=True)
+    guesses = [(_codec(guess["encoding"] or ""), guess["confidence"]) for guess in ranking]
+    possible = [(name, confidence) for name, confidence in guesses if name in offered and _decodes(text, name)]
+    if not possible:
         raise InputError("This is not text, nor in a known format. Save it as CSV, or name its --encoding.")
-    return found["encoding"]
+    return max(possible, key=lambda guess: guess[1] * _WEIGHTS.get(guess[0], 1))[0]
+
+
+def _codec(name: str) -> str:
+    plain = normalize_encoding(name.lower())
+    codec = aliases.aliases.get(plain, plain).replace("_", "-")
+    return _EXTENDED.get(codec, codec)
+
+
+def _decodes(text: bytes, encoding: str) -> bool:
+    """Piecewise, since a sample may end inside a character."""
+    return "\ufffd" not in codecs.getincrementaldecoder(encoding)("replace").decode(text)
 
 
 def _accented_words(data: bytes) -> Iterator[bytes]:
@@ -62,8 +76,9 @@ def _pages(words: bytes) -> list[str]:
     """The code pages that could have written these. chardet knows letters, and takes a sign for a foreign one."""
     if words.translate(None, _SIGNS).isascii():
         return ["cp1252"]
-    in_runs = re.search(rb"[\x80-\xff]{2}|[\x81-\x9f][@-~][\x81-\x9f]", words)  # As other scripts have them.
-    return _LATIN_PAGES + _OTHER_PAGES if in_runs else _LATIN_PAGES
+    # Other scripts have such bytes in runs. A Latin word may have two together, but seldom at its start.
+    in_runs = re.search(rb"(?<![A-Za-z])[\x80-\xff]{2}|[\x81-\x9f][@-~][\x81-\x9f]", words)
+    return _LATIN_PAGES + _OTHER_ALPHABETS + _EAST_ASIAN_PAGES if in_runs else _LATIN_PAGES
 
 
 def _recoded(data: bytes, encoding: str) -> bytes:
