@@ -1,5 +1,6 @@
 """Printing and progress. Names from the data reach the terminal as plain text only."""
 
+import errno
 import json
 import os
 import sys
@@ -17,7 +18,9 @@ def emit(text: str | bytes, err: bool = False) -> None:
     """A reader that has left, as `head` does, changes neither the work nor its exit code."""
     try:
         typer.echo(text, nl=False, err=err)
-    except BrokenPipeError:
+    except OSError as error:
+        if error.errno not in (errno.EPIPE, errno.EINVAL):  # Windows reports a closed pipe as the latter.
+            raise
         os.dup2(os.open(os.devnull, os.O_WRONLY), (sys.stderr if err else sys.stdout).fileno())
 
 
