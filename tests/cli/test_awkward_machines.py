@@ -82,3 +82,10 @@ def test_an_output_that_is_locked_later_leaves_the_others_as_they_were(cli, inpu
 def test_jobs_may_leave_a_core_free(cli, inputs, name):
     assert thread_count(-2) == max(1, thread_count(-1) - 1)
     assert cli(COMMANDS[name].line.replace("--jobs 1", ""), "--jobs=-2", "--json").json["answer"]
+
+
+def test_small_commands_start_without_the_slowest_libraries(inputs):
+    lines = [COMMANDS[name].line for name in ("verify", "predict", "bound", "tree", "cluster", "shift", "rank")]
+    code = "import sys, genbits.cli.app as a; [a.app(line.split(), standalone_mode=False) for line in sys.argv[1:]]"
+    printed = subprocess.check_output([sys.executable, "-c", f"{code}; print(*sys.modules)", *lines], text=True)
+    assert not {"chardet", "matplotlib", "scipy.stats", "sklearn", "torch"} & set(printed.split())

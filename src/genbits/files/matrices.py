@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 import pandas as pd
-from scipy import io, sparse
+from scipy import sparse
 
 from genbits.errors import InputError, require_bytes
 from genbits.files.arrays import MOST_BYTES, require_sparse_size
@@ -67,6 +67,8 @@ def _h5ad(path: Path) -> Any:
 
 
 def _mtx(path: Path) -> Any:
+    from scipy import io  # It loads the readers of five other formats too.
+
     rows, columns, filled, *_ = io.mminfo(path)
     require_sparse_size((rows, columns), filled)
     return sparse.coo_array(io.mmread(path))

@@ -15,14 +15,15 @@ MOST_CLASSES = 2000
 
 
 def checked_labels(y: Any, rows: int) -> NDArray[Any]:
-    from sklearn.utils import column_or_1d  # Slow to load, and only classifiers need it.
-
     if y is None:
         raise InputError("BottleneckClassifier requires y to be passed, but the target y is None.")
     y = one_label_a_row(y)
     if isinstance(y, pd.Series):
-        y = y.to_numpy()  # scikit-learn would turn nullable integers and booleans into floats.
-    labels = column_or_1d(np.array(y, object) if isinstance(y, list) and pd.isna(y).any() else y, warn=True)
+        labels = y.to_numpy()  # scikit-learn would turn nullable integers and booleans into floats.
+    else:
+        from sklearn.utils import column_or_1d  # Slow to load, and a table's column does without.
+
+        labels = column_or_1d(np.array(y, object) if isinstance(y, list) and pd.isna(y).any() else y, warn=True)
     if len(labels) != rows:
         raise InputError(f"There are {rows:,} rows but {len(labels):,} labels. Give one label a row.")
     if (missing := pd.isna(labels)).any():

@@ -10,7 +10,6 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 from scipy import sparse
-from sklearn.utils import check_array
 
 from genbits.errors import InputError
 from genbits.tables.cells import refuse_nested
@@ -37,6 +36,8 @@ def as_input(X: Any) -> Table:
     table = as_table(X)
     if table.is_frame:
         return table
+    from sklearn.utils import check_array  # Slow to load, and tables do without.
+
     if sparse.issparse(array := table.cells):
         require_room(array.shape[0], math.prod(array.shape[1:]))
         array = array.toarray()

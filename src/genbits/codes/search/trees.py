@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from sklearn.tree import DecisionTreeClassifier
 
 from genbits.arrays import Ints
 from genbits.codes.grammar import MOST_DEPTH, MOST_TESTS
@@ -36,6 +35,8 @@ class TreeSearch:
 
     def run(self) -> list[Test]:
         """Offer trees to the goal, and return the tests of the best."""
+        from sklearn.tree import DecisionTreeClassifier  # Slow to load, and `verify` does without.
+
         goal, everyone = self.goal, np.arange(len(self.goal.y))
         rows = goal.rng.permutation(goal.sample)[:MOST_ROWS]
         best: tuple[float, list[Test]] = (math.inf, [])

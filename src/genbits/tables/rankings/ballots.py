@@ -4,7 +4,6 @@ from dataclasses import replace
 
 import numpy as np
 import pandas as pd
-from scipy.stats import linregress
 
 from genbits.errors import InputError
 from genbits.tables.rankings.columns import Columns, require_results
@@ -67,5 +66,7 @@ def _were_dealt(marks: Marks) -> bool:
     listing = np.log((listed + 1) / (listed.sum() / length - listed + 1))[listed > 0]
     if len(winning) < 5 or not np.ptp(winning):
         return False
+    from scipy.stats import linregress  # Slow to load, and only short lists need it.
+
     line = linregress(winning, listing)
     return bool(line.slope + 2 * np.nan_to_num(line.stderr) < 0.25)

@@ -5,7 +5,6 @@ import re
 import numpy as np
 import pandas as pd
 from scipy.special import pdtrc
-from scipy.stats import rankdata
 
 from genbits.arrays import Floats, Ints, Mask
 from genbits.errors import InputError
@@ -195,6 +194,8 @@ def _off_scale(columns: Columns, names: list[str]) -> list[str]:
 
 def _untied(values: Floats) -> float:
     """The share of the numbers that their row does not repeat; or 0, unless nine rows in ten are rankings."""
+    from scipy.stats import rankdata  # Slow to load, and contests do without.
+
     given = ~np.isnan(values)
     ways = [rankdata(values, way, axis=1, nan_policy="omit") for way in ("dense", "min", "average")]
     rankings = np.any([((ranks == values) | ~given).all(1) for ranks in ways], 0)

@@ -5,7 +5,6 @@ import pandas as pd
 from scipy.linalg import norm
 from scipy.optimize import nnls
 from scipy.special import stdtr
-from scipy.stats import zscore
 
 from genbits.arrays import Floats, Ints
 from genbits.errors import InputError
@@ -153,7 +152,8 @@ def _dependent(values: Floats) -> Ints:
     if len(values) < values.shape[1] + _SPARE_ROWS:
         return np.zeros(0, int)
     varying = np.flatnonzero(np.ptp(values, 0))
-    standard = zscore(values[:, varying] / np.ptp(values, 0)[varying])
+    scaled = values[:, varying] / np.ptp(values, 0)[varying]
+    standard = (scaled - scaled.mean(0)) / scaled.std(0)
     distinct = np.sort(np.unique(standard.round(6) + 0.0, axis=1, return_index=True)[1])
     strengths, relations = np.linalg.eigh(standard[:, distinct].T @ standard[:, distinct] / len(values))
     return varying[distinct][(np.abs(relations[:, strengths < 1e-13]) > 1e-4).any(1)]

@@ -8,8 +8,6 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from sklearn.base import clone
-from sklearn.model_selection import ParameterGrid
 
 from genbits.arrays import Ints
 from genbits.errors import InputError
@@ -35,6 +33,8 @@ class Setting:
     def labels(self, data: Any, seed: int) -> Ints:
         """From 0, with -1 for noise. An estimator that has no seed of its own gets this one."""
         if hasattr(self.algorithm, "get_params"):
+            from sklearn.base import clone  # Slow to load, and our own search does without.
+
             model = clone(self.algorithm).set_params(**self.parameters)
             unseeded = [
                 key for key, value in model.get_params().items() if key.endswith("random_state") and value is None
@@ -126,6 +126,8 @@ def _expanded(grid: Any, algorithm: Any) -> list[dict[str, Any]]:
         parts = [{arguments[0]: parts}]
     for part in parts:
         _require_known(part, _parameters(algorithm, part), "parameter")
+    from sklearn.model_selection import ParameterGrid
+
     settings = ParameterGrid([{key: _values(own) for key, own in part.items()} for part in parts])
     return list(islice(settings, MOST_SETTINGS + 1))
 

@@ -6,7 +6,6 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from scipy.special import stdtrit
-from scipy.stats import studentized_range
 
 from genbits.spaces.orders.ballots import Ballots
 from genbits.spaces.orders.comparisons import Comparisons
@@ -65,6 +64,8 @@ def data_needed(reading: Reading, table: pd.DataFrame) -> float | None:
 
 def critical_difference(reading: Reading) -> float | None:
     """Nemenyi's, at 5%, for independent occasions."""
+    from scipy.stats import studentized_range  # Slow to load, and contests do without.
+
     items, occasions = reading.evidence.items, reading.evidence.units
     quantile = float(studentized_range.ppf(LEVEL, items, np.inf))
     return None if reading.group else quantile * math.sqrt(items * (items + 1) / (12 * occasions))
