@@ -1,7 +1,8 @@
 """The errors that users can mend. Each message gives the cause and the remedy."""
 
 import math
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from numbers import Integral, Real
 
@@ -17,6 +18,17 @@ class InputError(ValueError):
 
 class MissingExtraError(ImportError):
     """The feature needs a package that is not installed."""
+
+
+@contextmanager
+def refusing(errors: tuple[type[Exception], ...], cause: str, remedy: str = "Save it again.") -> Iterator[None]:
+    """Turns a library's `errors` about a file into a refusal."""
+    try:
+        yield
+    except InputError:
+        raise
+    except errors as error:
+        raise InputError(f"{cause} ({error}). {remedy}") from None
 
 
 @dataclass(frozen=True)

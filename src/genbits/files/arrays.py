@@ -3,15 +3,15 @@
 import math
 import tokenize
 import zipfile
-from collections.abc import Collection, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Collection, Sequence
+from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import IO, Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from genbits.errors import InputError, SizeLimit, require_bytes
+from genbits.errors import InputError, SizeLimit, refusing, require_bytes
 from genbits.files.packed import DAMAGE
 from genbits.tables.classes import one_hot_labels
 from genbits.wording import listed, quoted
@@ -122,11 +122,5 @@ def _decoded(array: NDArray[Any]) -> NDArray[Any]:
     return np.char.decode(array, "utf-8", "replace") if array.dtype.kind == "S" else array
 
 
-@contextmanager
-def _reading(what: str) -> Iterator[None]:
-    try:
-        yield
-    except InputError:
-        raise
-    except _DAMAGE as error:
-        raise InputError(f"Cannot read the {what} ({error}). Save it with astype(float) or astype(str).") from None
+def _reading(what: str) -> AbstractContextManager[None]:
+    return refusing(_DAMAGE, f"Cannot read the {what}", "Save it with astype(float) or astype(str).")

@@ -1,8 +1,7 @@
 """Parquet and Feather files, and folders of Parquet parts."""
 
 import re
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from pathlib import Path
 from typing import IO
 from urllib.parse import unquote
@@ -11,14 +10,15 @@ import pandas as pd
 import pyarrow as pa
 from pyarrow import parquet
 
-from genbits.errors import InputError, SizeLimit, require_bytes
+from genbits.errors import InputError, SizeLimit, refusing, require_bytes
 from genbits.wording import counted, listed, quoted
 
 MOST_UNPACKED_BYTES = 8_000_000_000
+_DAMAGE = (pa.ArrowException, OSError)
 
 
 def read_parquet(file: IO[bytes], limit: SizeLimit) -> pd.DataFrame:
-    with _reading("This is no readable Parquet file"):
+    with refusing(_DAMAGE, "This is no readable Parquet file"):
         whole = parquet.ParquetFile(file)
         _require_size([whole.metadata], limit)
         return _frame(whole.read())
@@ -30,7 +30,7 @@ def read_parts(folder: Path, parts: list[Path], limit: SizeLimit, notes: list[st
         raise InputError("This is a Delta table, whose parts include deleted rows. Save it as plain Parquet.")
     names = [part.relative_to(folder).as_posix() for part in parts]
     frames: list[pd.DataFrame] = []
-    with _reading("The folder has a part that is no readable Parquet file"):
+    with refusing(_DAMAGE, "The folder has a part that is no readable Parquet file"):
         _require_size(list(map(parquet.read_metadata, parts)), limit)
         for part, name in zip(parts, names, strict=True):
             frame = _frame(parquet.ParquetFile(part).read())
@@ -50,7 +50,7 @@ def read_feather(file: IO[bytes], limit: SizeLimit) -> pd.DataFrame:
     """The file does not state its size, so it is read a batch at a time."""
     is_stream = file.read(6) != b"ARROW1"
     file.seek(0)
-    with _reading("This is no readable Feather file of version 2"):
+    with refusing(_DAMAGE, "This is no readable Feather file of version 2"):
         reader = pa.ipc.open_stream(file) if is_stream else pa.ipc.open_file(file)
         batches, rows, size = [], 0, 0
         for batch in reader if is_stream else map(reader.get_batch, range(reader.num_record_batches)):
@@ -76,11 +76,3 @@ def _require_size(files: list[parquet.FileMetaData], limit: SizeLimit) -> None:
     values = sum(group.column(j).num_values for group in groups for j in range(group.num_columns))
     size = max(8 * values, sum(group.total_byte_size for group in groups))
     require_bytes(size, MOST_UNPACKED_BYTES, "Unpacked, the table")
-
-
-@contextmanager
-def _reading(complaint: str) -> Iterator[None]:
-    try:
-        yield
-    except (pa.ArrowException, OSError) as error:
-        raise InputError(f"{complaint} ({error}). Save it again.") from None

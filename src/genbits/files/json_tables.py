@@ -7,7 +7,7 @@ from typing import IO, Any
 
 import pandas as pd
 
-from genbits.errors import InputError, SizeLimit, require_bytes
+from genbits.errors import InputError, SizeLimit, refusing, require_bytes
 from genbits.files.encodings import as_utf8
 
 MOST_BYTES = 500_000_000  # As Python's objects, they take about ten times as much.
@@ -23,23 +23,15 @@ def read_json(file: IO[bytes], encoding: str | None, limit: SizeLimit, notes: li
     require_bytes(len(data := file.read(MOST_BYTES + 1)), MOST_BYTES, "As JSON, the file", "Save it as Parquet.")
     text = as_utf8(data, encoding, notes).decode(errors="replace").strip()
     records, names = [], set[str]()
-    try:
+    with refusing((ValueError, TypeError, RecursionError), "This is no readable JSON table", _FORMS):
         if column := _FIRST_COLUMN.match(text):
             limit.require(len(json.JSONDecoder().raw_decode(text, column.end())[0]), 1)
         for record in _values(text):
             records.append(record)
             names |= _record(record).keys()
             limit.require(len(records), len(names))
-        frame = (
-            _from_object(records[0], limit, notes) if text[:1] == "{" and len(records) == 1 else pd.DataFrame(records)
-        )
-    except json.JSONDecodeError as error:
-        raise InputError(f"This is no readable JSON ({error}). Correct it, or save it again.") from None
-    except InputError:
-        raise
-    except (ValueError, TypeError, RecursionError) as error:
-        raise InputError(f"This JSON is not a table ({error}). {_FORMS}") from None
-    return frame
+        is_one_object = text[:1] == "{" and len(records) == 1
+        return _from_object(records[0], limit, notes) if is_one_object else pd.DataFrame(records)
 
 
 def _values(text: str) -> Iterator[Any]:

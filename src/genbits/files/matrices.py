@@ -9,7 +9,7 @@ from typing import Any
 import pandas as pd
 from scipy import sparse
 
-from genbits.errors import InputError, require_bytes
+from genbits.errors import InputError, refusing, require_bytes
 from genbits.files.arrays import MOST_BYTES, require_sparse_size
 from genbits.files.tables import naming
 from genbits.tables.options import TableOptions
@@ -29,12 +29,8 @@ def read_matrix(path: Path, options: TableOptions, special: dict[str, str]) -> T
         if options not in (TableOptions(), TableOptions(transpose=True)):
             raise InputError("Of the options for a table's columns, a matrix takes only --transpose. Leave them out.")
         path.stat()  # A missing file gets the usual message.
-        try:
+        with refusing((ValueError, KeyError, TypeError, EOFError, OSError), "Cannot read the matrix"):
             cells = _ten_x(path) if path.is_dir() else _h5ad(path) if path.suffix.lower() == ".h5ad" else _mtx(path)
-        except InputError:
-            raise
-        except (ValueError, KeyError, TypeError, EOFError, OSError) as error:
-            raise InputError(f"Cannot read the matrix ({error}). Save it again.") from None
         table = Table(_turned(cells) if options.transpose else cells)
         return replace(table, special={role: split_off(table, name, role)[1] for role, name in special.items()})
 

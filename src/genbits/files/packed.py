@@ -6,12 +6,11 @@ import io
 import lzma
 import zipfile
 import zlib
-from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager
 from pathlib import PurePath
 from typing import IO, Any
 
-from genbits.errors import InputError, require_bytes
+from genbits.errors import InputError, refusing, require_bytes
 from genbits.files import endings
 from genbits.wording import listed, quoted
 
@@ -64,9 +63,5 @@ def _require_size(size: int) -> None:
     require_bytes(size, MOST_BYTES, "Unpacked, the file")
 
 
-@contextmanager
-def _unpacking(kind: str) -> Iterator[None]:
-    try:
-        yield
-    except (OSError, *DAMAGE):
-        raise InputError(f"This {kind} file is damaged, locked or cut short. Fetch or pack it again.") from None
+def _unpacking(kind: str) -> AbstractContextManager[None]:
+    return refusing((OSError, *DAMAGE), f"This {kind} file is damaged, locked or cut short", "Fetch or pack it again.")

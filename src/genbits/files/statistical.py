@@ -4,7 +4,7 @@ from typing import IO
 
 import pandas as pd
 
-from genbits.errors import InputError, MissingExtraError, SizeLimit
+from genbits.errors import MissingExtraError, SizeLimit, refusing
 from genbits.tables.cells import as_text
 
 READERS = {"Stata": "read_dta", "SPSS": "read_sav", "SAS": "read_sas7bdat", "SAS transport": "read_xport"}
@@ -17,15 +17,14 @@ def read_statistical(file: IO[bytes], kind: str, encoding: str | None, limit: Si
     except ModuleNotFoundError as error:
         raise MissingExtraError(f"Reading {kind} files needs pyreadstat. Run `pip install pyreadstat`.") from error
     read = getattr(pyreadstat, READERS[kind])
-    try:
+    damage = (pyreadstat.ReadstatError, pyreadstat.PyreadstatError, UnicodeError)
+    with refusing(damage, f"This is no readable {kind} file", "Save it again, or name its --encoding."):
         _, about = read(file, encoding=encoding, metadataonly=True)
         limit.require(about.number_rows or 0, about.number_columns)
         file.seek(0)
         # Some files do not state how many rows they have.
         most = 0 if about.number_rows else limit.most_rows(about.number_columns) + 1
         frame, about = read(file, encoding=encoding, row_limit=most, dates_as_pandas_datetime=True)
-    except (pyreadstat.ReadstatError, pyreadstat.PyreadstatError, UnicodeError) as error:
-        raise InputError(f"This is no readable {kind} file ({error}). Save it again, or name its --encoding.") from None
     limit.require(*frame.shape)
     for name, labels in about.variable_value_labels.items():
         values = frame[name].dropna().unique()
