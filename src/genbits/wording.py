@@ -67,9 +67,16 @@ def context_lines(roles: Mapping[str, str], notes: Sequence[str], assumptions: S
 
 def aligned(rows: list[list[str]]) -> Iterator[str]:
     rows = [list(map(printable, row)) for row in rows]
-    first, *others = (max(map(len, column)) for column in zip(*rows, strict=True))
-    for name, *cells in rows:
-        yield "  ".join([name.ljust(first), *map(str.rjust, cells, others)])
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    pads = [str.ljust if is_words else str.rjust for is_words in word_columns(rows)]
+    for row in rows:
+        yield "  ".join(pad(cell, width) for pad, cell, width in zip(pads, row, widths, strict=True)).rstrip()
+
+
+def word_columns(rows: list[list[str]]) -> list[bool]:
+    """Which columns to set from the left: the first, and those whose cells all start with a letter."""
+    columns = enumerate(zip(*rows, strict=True))
+    return [place == 0 or all(cell[0].isalpha() for cell in cells if cell) for place, (_, *cells) in columns]
 
 
 def inert(text: str) -> str:

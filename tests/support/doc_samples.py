@@ -9,18 +9,16 @@ from PIL import Image
 from genbits.files.demo_tables import demo_tables
 
 PUBLIC = {
-    "data/comparisons": ("football_results.csv", "llmfao_crowd.csv", "llmfao_gpt4.csv"),
+    "data/comparisons": ("llmfao_crowd.csv", "llmfao_gpt4.csv"),
     "data/genes": ("golub_expression.csv", "golub_samples.csv", "spellman_yeast.csv", "tcell_10.csv", "tcell_34.csv"),
-    "data/graphs": ("hospital_contacts_twice.csv", "hospital_roles.csv", "sp500_prices.csv", "sp500_sectors.csv"),
-    "data/tables": ("bank-additional.csv", "penguins_raw.csv"),
 }
 NAMES = list("abcdefgh")
-BEAKS = "Culmen Length (mm)", "Culmen Depth (mm)", "Flipper Length (mm)", "Body Mass (g)"
 
 
-def labelled(rng, target, rows=120):
+def labelled(rng, target):
+    rows = 120
     kind = rng.integers(2, size=rows)
-    return pd.DataFrame(rng.normal(4.0 * kind[:, None], 1, (rows, 4)), columns=BEAKS).assign(
+    return pd.DataFrame(rng.normal(4.0 * kind[:, None], 1, (rows, 4)), columns=NAMES[:4]).assign(
         **{target: np.array(["one", "other"])[kind]}
     )
 
@@ -40,12 +38,6 @@ def houses(rng):
 def judged(rng):
     question = np.repeat(np.arange(150), 4)
     return pd.DataFrame({"question": question, "mark": 1 + rng.binomial(9, rng.beta(8, 2, 150)[question])})
-
-
-def new_penguins(rng):
-    remarks = {"Island": "Dream", "Sex": "MALE", "Delta 15 N (o/oo)": 8.9, "Delta 13 C (o/oo)": -25.0}
-    remarks |= {"studyName": "PAL0910", "Clutch Completion": "Yes", "Date Egg": "2009-11-18", "Comments": None}
-    return pd.DataFrame([[39.1, 18.7, 181, 3750], [50.0, 15.2, 218, 5700]], columns=BEAKS).assign(**remarks)
 
 
 def tickets(rng):
@@ -92,27 +84,16 @@ def benchmark(rng):
     return pd.DataFrame(scores.round(3), columns=NAMES[:6]).rename_axis("dataset").reset_index()
 
 
-def logits(rng):
-    return pd.DataFrame(rng.normal(3 * np.eye(3)[np.arange(60) % 3]), columns=["cat", "dog", "fox"])
-
-
 TABLES = {
     "DATA.csv": lambda rng: labelled(rng, "label"),
-    "penguins.csv": lambda rng: labelled(rng, "species"),
-    "new.csv": new_penguins,
-    "patients.csv": lambda rng: labelled(rng, "outcome", 40),
-    "labelled.csv train.csv": lambda rng: labelled(rng, "kind"),
+    "train.csv": lambda rng: labelled(rng, "kind"),
     "rest.csv": lambda rng: labelled(rng, "kind").drop(columns="kind"),
     "scored.csv": lambda rng: labelled(rng, "guess"),
-    "predictions.csv": lambda rng: pd.DataFrame(
-        {"truth": ["cat", "dog"] * 50, "guess": ["cat"] + ["dog", "cat"] * 49 + ["cat"]}
-    ),
-    "transactions.csv": transactions,
+    "predictions.csv": transactions,
     "houses.csv": houses,
     "judged.csv": judged,
     "tickets.csv": tickets,
     "expression.csv": expression,
-    "segments.csv": lambda rng: expression(rng).assign(segment=np.arange(45) % 6),
     "samples.csv": lambda rng: pd.DataFrame({"sample": [f"s{n}" for n in range(20)], "class": ["ill", "well"] * 10}),
     "prices.csv": lambda rng: pd.DataFrame(np.exp(rng.normal(0, 0.01, (80, 8)).cumsum(1).cumsum(0)), columns=NAMES),
     "sectors.csv": lambda rng: pd.DataFrame({"stock": NAMES, "sector": ["energy"] * 4 + ["health"] * 4}),
@@ -122,7 +103,6 @@ TABLES = {
     "matches.csv": matches,
     "benchmark.csv": benchmark,
     "votes.csv": lambda rng: verdicts(rng).assign(length_left=rng.integers(9, 99, 200), length_right=50),
-    "clean.csv perturbed.csv": logits,
 }
 
 

@@ -21,7 +21,7 @@ WIDTH = 84
 
 
 def command_lines(code):
-    return [words for line in code.replace("\\\n", " ").splitlines() if (words := shlex.split(line, comments=True))]
+    return [words for line in code.splitlines() if (words := shlex.split(line, comments=True))]
 
 
 def run_page(text):

@@ -30,6 +30,7 @@ _TEMPLATES.filters |= {
     "confidence": wording.confidence,
     "counted": wording.counted,
     "shortened": wording.shortened,
+    "word_columns": wording.word_columns,
     "count": "{:,}".format,
     "json": lambda value: json.dumps(value, ensure_ascii=False),
     "prose": markup.prose,
