@@ -9,7 +9,7 @@ from scipy.special import logsumexp
 from genbits.agreement.capacity import capacity
 from genbits.agreement.contract import check_hard_costs, check_space
 from genbits.agreement.custom import Space
-from genbits.agreement.strata import bootstrap, deal_within
+from genbits.agreement.halves import bootstrap, deal_within
 from genbits.errors import InputError
 from genbits.tasks.function.analysis import function_capacity
 

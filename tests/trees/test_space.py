@@ -30,7 +30,7 @@ class TestTreeSpace(SpaceContract):
 
 @pytest.mark.parametrize("span", [600, -1], ids=["floats", "logarithms"])
 def test_draws_follow_the_whole_distribution(span, monkeypatch):
-    monkeypatch.setattr(gibbs, "_WIDEST_SPAN", span)
+    monkeypatch.setattr(gibbs, "WIDEST_SPAN", span)
     rng, trees = np.random.default_rng(0), all_trees(Graph(5))
     costs = rng.normal(0, 0.5, 10)
     draws = TreeSpace(Graph(5)).posterior(costs)

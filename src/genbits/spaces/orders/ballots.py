@@ -11,8 +11,7 @@ from genbits.arrays import Floats, Ints, Mask
 from genbits.spaces.jit import kernel
 from genbits.spaces.orders.bradley_terry import incidence
 from genbits.spaces.orders.comparisons import Comparisons, margins_of
-from genbits.spaces.orders.dependence import Dependence, cells_of, first_half, sums_by
-from genbits.spaces.orders.evidence import InGroups
+from genbits.spaces.orders.dependence import Dependence, InGroups, cells_of, first_half, sums_by
 from genbits.spaces.orders.posterior import ScorePosterior
 
 

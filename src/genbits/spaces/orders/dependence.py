@@ -13,8 +13,10 @@ from scipy import sparse
 from genbits.agreement.halves import deal
 from genbits.arrays import Floats, Ints, Mask
 
-GROUPS_WORTH_THE_MODEL = 12
-"""With so many groups the scatter and the model count alike. It kept the coverage in simulations with 13 to 100."""
+
+def trust_in_scatter(spare_groups: float) -> float:
+    """Its share in the noise's shape. Half at 12 groups kept the coverage in simulations with 13 to 100."""
+    return spare_groups / (spare_groups + 12)
 
 
 def cells_of(members: Ints, groups: Ints) -> tuple[Ints, Ints]:
@@ -29,9 +31,22 @@ def sums_by(codes: Ints, values: Floats, size: int = 0) -> Floats:
 
 def first_half(groups: Ints, rng: np.random.Generator) -> Mask:
     """The entries of about half the groups."""
-    chosen = np.zeros(len(groups), bool)
-    chosen[deal(np.unique(groups, return_inverse=True)[1], rng)[0]] = True
-    return chosen
+    return np.isin(np.arange(len(groups)), deal(np.unique(groups, return_inverse=True)[1], rng)[0])
+
+
+class InGroups:
+    """For evidence whose entries each have one item and one group."""
+
+    members: Ints
+    groups: Ints
+
+    @property
+    def units(self) -> int:
+        return int(np.count_nonzero(np.bincount(self.groups)))
+
+    @cached_property
+    def units_seen(self) -> Ints:
+        return np.bincount(cells_of(self.members, self.groups)[0])
 
 
 def outer_sum(rows: sparse.csr_array) -> Floats:
@@ -71,11 +86,7 @@ class Dependence:
         self._excess_share = excess / max(scatter, 1e-12)
         self._dispersion, self._items = dispersion, items
         self._spare_groups = max(float(np.median(1 / concentration)) - 1, 1)
-
-    @cached_property
-    def _trust(self) -> float:
-        """The scatter's share in the shape of the excess."""
-        return self._spare_groups / (self._spare_groups + GROUPS_WORTH_THE_MODEL)
+        self._trust = trust_in_scatter(self._spare_groups)
 
     @property
     def freedom(self) -> float:

@@ -7,8 +7,7 @@ import numpy as np
 from scipy import sparse
 
 from genbits.arrays import Floats, Ints, Mask
-from genbits.spaces.orders.dependence import GROUPS_WORTH_THE_MODEL, first_half, outer_sum, sums_by
-from genbits.spaces.orders.evidence import InGroups
+from genbits.spaces.orders.dependence import InGroups, first_half, outer_sum, sums_by, trust_in_scatter
 from genbits.spaces.orders.means import PairedMeans, PlainMeans
 from genbits.spaces.orders.posterior import ScorePosterior, margins
 from genbits.spaces.orders.variances import moderated
@@ -51,7 +50,7 @@ class Scores(InGroups):
     @cached_property
     def errors(self) -> tuple[Floats, Floats]:
         """Of each score by itself, and so with the luck of the occasions, which cancels from the gaps."""
-        fit, spare = self._fit, self.units_seen - 1
+        fit, spare = self._fit, self._spare
         shared = sums_by(self.groups, fit.level_shares)
         variances = self._scatter.diagonal() + 2 * (fit.inverse @ (self._gradients.T @ shared)) + shared @ shared
         modelled = self._modelled.diagonal()
@@ -67,8 +66,7 @@ class Scores(InGroups):
     @cached_property
     def posterior(self) -> ScorePosterior:
         """The gaps' covariance takes its correlations from the groups' scatter, the more so the more there are."""
-        spare = np.median(self._spare)
-        trust = spare / (spare + GROUPS_WORTH_THE_MODEL)
+        trust = trust_in_scatter(float(np.median(self._spare)))
         own, scatter = self._modelled.diagonal(), self._scatter
         stretch = np.sqrt(own / np.maximum(scatter.diagonal(), 1e-9 * own).clip(1e-300))
         blended = (1 - trust) * self._modelled + trust * scatter * np.outer(stretch, stretch)

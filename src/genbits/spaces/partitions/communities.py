@@ -9,7 +9,7 @@ from scipy import sparse
 from scipy.cluster.hierarchy import fcluster, linkage
 
 from genbits.arrays import Floats, Ints
-from genbits.spaces.partitions.geometry import renumbered, some_rows
+from genbits.spaces.partitions.geometry import between, renumbered, some_rows
 from genbits.spaces.partitions.groups import Groups
 from genbits.spaces.partitions.kernels import unbent
 from genbits.spaces.partitions.memberships import largest_first
@@ -60,7 +60,7 @@ class Communities:
         degrees = links.sum(1)
         if np.quantile(degrees, 0.05) < EVEN * np.median(degrees):
             return replace(found, overlapping=True)
-        wholes = _slowly_mixing(_between(self.matrix, found.labels))
+        wholes = _slowly_mixing(between(self.matrix, found.labels).toarray())
         return Groups(largest_first(found.probabilities @ np.eye(wholes.max() + 1)[wholes]))
 
     @property
@@ -73,17 +73,12 @@ class Communities:
         return renumbered(np.array(homes))
 
 
-def _between(matrix: Any, labels: Ints) -> Floats:
-    members = sparse.csr_array((np.ones(len(labels)), (labels, np.arange(len(labels)))))
-    return (members @ matrix @ members.T).toarray()
-
-
 def _are_embedded(links: Any, labels: Ints) -> bool:
     """Whether the ends of edges between communities share more neighbours than their communities explain."""
     ends = np.array(links.nonzero())
     ends = ends[:, labels[ends[0]] != labels[ends[1]]]
     a, b = ends[:, some_rows(ends.shape[1], MOST_CROSSINGS)]
-    degrees, flows = links.sum(1), _between(links, labels)
+    degrees, flows = links.sum(1), between(links, labels).toarray()
     rates = flows / np.outer(flows.sum(1), flows.sum(1))
     paths = rates * np.bincount(labels, degrees * (degrees - 1)) @ rates
     by_chance = ((degrees[a] - 1) * (degrees[b] - 1)) @ paths[labels[a], labels[b]]

@@ -5,7 +5,7 @@ Assignments `q` have a row for each cluster and a column for each object.
 
 import re
 from dataclasses import dataclass
-from typing import Any, Protocol
+from typing import Any
 
 import numpy as np
 
@@ -15,22 +15,6 @@ COSTS = ("kmeans", "pairwise", "correlation", "normalised-cut")
 _SPELLINGS = dict.fromkeys(("ncut", "normalisedcut", "normalizedcut"), "normalised-cut")
 _ALMOST_EMPTY = 0.01
 """A floor on a cluster's other members, below which rounding errors would count."""
-
-
-class Cost(Protocol):
-    @property
-    def points(self) -> Floats:
-        """The objects in a few main directions, where rough partitions to start from are found."""
-        ...
-
-    @property
-    def damping(self) -> float:
-        """How much of its old assignment an object keeps in a sweep."""
-        ...
-
-    def gains(self, q: Floats) -> Floats:
-        """How far the cost falls when each object joins each cluster, up to a constant for that object."""
-        ...
 
 
 class KMeans:
@@ -99,6 +83,11 @@ class Ratio(Correlation):
         inner = parts.sum(1, keepdims=True) - 2 * parts
         volumes = np.maximum(shares.sum(1, keepdims=True) - shares, _ALMOST_EMPTY * self.weights + 1e-12)
         return (2 * links - self.weights * inner / volumes) / (volumes + self.weights)
+
+
+Cost = KMeans | ProfileCorrelation | Correlation
+"""`gains` says how far the cost falls when each object joins each cluster, up to a constant for that object. In a
+sweep an object keeps `damping` of its old assignment. Rough partitions to start from are found among the `points`."""
 
 
 def cost_name(typed: str) -> str:

@@ -1,8 +1,10 @@
 """Points: their main directions, their neighbours, and rough partitions to start from."""
 
 from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
+from numpy.typing import DTypeLike
 from scipy import sparse
 from scipy.spatial import KDTree
 
@@ -35,9 +37,19 @@ def one_hot(labels: Ints, count: int) -> Floats:
     return (labels == np.arange(count)[:, None]).astype(np.float32)
 
 
+def member_matrix(labels: Ints, dtype: DTypeLike = float) -> sparse.csc_array:
+    """The same, sparse."""
+    return sparse.csc_array((np.ones(len(labels), dtype), labels, np.arange(len(labels) + 1)))
+
+
+def between(matrix: Any, labels: Ints) -> sparse.csr_array:
+    """The total weight between each two clusters of a sparse graph."""
+    members = member_matrix(labels).tocsr()
+    return members @ matrix @ members.T
+
+
 def centres_of(points: Floats, labels: Ints) -> Floats:
-    members = sparse.csc_array((np.ones(len(labels), points.dtype), labels, np.arange(len(labels) + 1)))
-    return members @ points / np.bincount(labels).clip(1)[:, None].astype(points.dtype)
+    return member_matrix(labels, points.dtype) @ points / np.bincount(labels).clip(1)[:, None].astype(points.dtype)
 
 
 def renumbered(labels: Ints) -> Ints:

@@ -17,17 +17,15 @@ FREEDOM = 30
 """Of the Student distributions, so that an outlier is not surely of the widest group."""
 
 
-def memberships(groups: list[Ints], versions: Sequence[Floats], fits: int = 2) -> Floats:
+def memberships(groups: list[Ints], versions: Sequence[Floats]) -> Floats:
     """A row an object, with the groups taken as Student distributions of their own size and shape.
 
     `versions` are the points under several guesses at their missing cells, which are averaged over.
     """
-    shares: Floats = np.zeros((len(groups), len(versions[0])))
-    for row, group in zip(shares, groups, strict=True):
-        row[group] = 1
-    for _ in range(fits):
-        shares = _refitted(shares, versions[0].astype(float))
-    return np.mean([_refitted(shares, version.astype(float)) for version in versions], 0).T
+    shares = _hard_shares(groups, len(versions[0]))
+    for _ in range(2):
+        shares = _refitted(shares, versions[0])
+    return np.mean([_refitted(shares, version) for version in versions], 0).T
 
 
 def sizeable_memberships(groups: list[Ints], versions: Sequence[Floats]) -> Floats:
@@ -41,16 +39,11 @@ def sizeable_memberships(groups: list[Ints], versions: Sequence[Floats]) -> Floa
 
 
 def voted(labels: Ints, labelled: Floats, points: Floats) -> Floats:
-    """Memberships of groups that no ellipsoid describes, largest first."""
-    return largest_first(_neighbours_mean(np.eye(labels.max() + 1)[labels], labelled, points))
-
-
-def _neighbours_mean(shares: Floats, among: Floats, points: Floats) -> Floats:
-    """For each point, the mean of the `shares` of its nearest `among` others. The nearest outvotes the rest."""
-    distances, near = nearest(points, among, min(VOTERS, len(among)))
+    """Memberships of groups that no ellipsoid describes, largest first. The nearest neighbour outvotes the rest."""
+    distances, near = nearest(points, labelled, min(VOTERS, len(labelled)))
     weights = softmax(-2 * distances / distances.mean(1, keepdims=True).clip(1e-30), 1)
     rows = np.repeat(np.arange(len(points)), near.shape[1])
-    return sparse.csr_array((weights.ravel(), (rows, near.ravel())), (len(points), len(among))) @ shares
+    return largest_first(sparse.coo_array((weights.ravel(), (rows, labels[near].ravel()))).toarray())
 
 
 def largest_first(probabilities: Floats) -> Floats:
@@ -62,8 +55,11 @@ def largest_first(probabilities: Floats) -> Floats:
 
 def code_length(groups: list[Ints], points: Floats) -> float:
     """The nats, up to a constant, in which these groups describe each point that they were fitted without."""
-    shares = memberships(groups, [points], fits=0).T
-    return -float(logsumexp(_log_densities(shares, points.astype(float)), 0).sum())
+    return -float(logsumexp(_log_densities(_refitted(_hard_shares(groups, len(points)), points), points), 0).sum())
+
+
+def _hard_shares(groups: list[Ints], objects: int) -> Floats:
+    return np.array([np.bincount(group, minlength=objects) for group in groups], float)
 
 
 def _refitted(shares: Floats, points: Floats) -> Floats:
@@ -72,7 +68,7 @@ def _refitted(shares: Floats, points: Floats) -> Floats:
 
 def _log_densities(shares: Floats, points: Floats) -> Floats:
     """Fits the groups to these memberships, and judges each object by a fit that leaves it out."""
-    d, sizes = points.shape[1], shares.sum(1) + 1e-9
+    points, d, sizes = points.astype(float), points.shape[1], shares.sum(1) + 1e-9
     centres = shares @ points / sizes[:, None]
     scatters = np.array([(points - c).T * row @ (points - c) for c, row in zip(centres, shares, strict=True)])
     common = scatters.sum(0) / sizes.sum() + 1e-9 * points.var(0).max() * np.eye(d)

@@ -13,7 +13,7 @@ from scipy.special import softmax, xlogy
 
 from genbits.arrays import Floats, Ints
 from genbits.spaces.jit import kernel
-from genbits.spaces.partitions.geometry import renumbered
+from genbits.spaces.partitions.geometry import between, member_matrix, renumbered
 from genbits.spaces.partitions.groups import Groups
 from genbits.spaces.partitions.memberships import largest_first
 
@@ -89,8 +89,7 @@ def louvain(matrix: Any, resolution: float, rng: np.random.Generator) -> Ints:
     labels = settled(np.arange(n))
     if labels.max() == n - 1:
         return labels
-    members = sparse.csr_array((np.ones(n), (labels, np.arange(n))))
-    return settled(louvain(members @ matrix @ members.T, resolution, rng)[labels])
+    return settled(louvain(between(matrix, labels), resolution, rng)[labels])
 
 
 def _best_resolution(folds: list[tuple[Any, Any]], rng: np.random.Generator) -> tuple[float, _Tally, tuple[int, ...]]:
@@ -123,7 +122,7 @@ def _memberships(matrix: Any, labels: Ints, resolution: float, log_odds: float) 
     """Each edge into a community multiplies its odds. Members of communities too small to keep join the others."""
     n, sizes, degrees = len(labels), np.bincount(labels), matrix.sum(1)
     count = np.clip((sizes >= FEWEST_NODES).sum(), 1, MOST_MEMBERSHIPS // n)
-    members = sparse.csr_array((np.ones(n), (np.arange(n), labels)))[:, np.argsort(-sizes, kind="stable")[:count]]
+    members = member_matrix(labels).T[:, np.argsort(-sizes, kind="stable")[:count]]
     others = degrees @ members - members.toarray() * degrees[:, None]
     gains = (matrix @ members).toarray() - resolution * degrees[:, None] * others / degrees.sum()
     return largest_first(softmax(log_odds * gains, 1))

@@ -1,7 +1,8 @@
 """Arithmetic on tables that have missing cells."""
 
-from dataclasses import dataclass
-from typing import Any, Self
+from collections.abc import Callable
+from functools import partial
+from typing import Any
 
 import numpy as np
 from scipy import sparse
@@ -10,21 +11,14 @@ from genbits.arrays import Floats
 from genbits.errors import InputError
 
 
-@dataclass(frozen=True, eq=False)
-class Scaling:
-    """Scales new rows as a table was scaled."""
+def scaling(values: Floats, scale: str) -> Callable[[Any], Floats]:
+    """What scales new rows as this table was scaled."""
+    return partial(_rescaled, scale, *(_moments(values, 0) if scale == "columns" else (0.0, 1.0)))
 
-    scale: str
-    means: Floats | float = 0.0
-    spreads: Floats | float = 1.0
 
-    @classmethod
-    def of(cls, values: Floats, scale: str) -> Self:
-        return cls(scale, *_moments(values, 0)) if scale == "columns" else cls(scale)
-
-    def __call__(self, rows: Any) -> Floats:
-        rows = rows.toarray() if sparse.issparse(rows) else rows
-        return scaled(rows, "rows") if self.scale == "rows" else (rows - self.means) / self.spreads
+def _rescaled(scale: str, means: Any, spreads: Any, rows: Any) -> Floats:
+    rows = rows.toarray() if sparse.issparse(rows) else rows
+    return scaled(rows, "rows") if scale == "rows" else (rows - means) / spreads
 
 
 def mean_table(pair: list[Floats], scale: str) -> Floats:

@@ -6,7 +6,7 @@ import numpy as np
 from scipy.special import fdtrc
 
 from genbits.arrays import Floats, Ints
-from genbits.spaces.trees.graph import Graph, complete_ids
+from genbits.spaces.trees.graph import Graph, complete_id
 
 _CLEAR_LEAD, _SHUFFLES_FOR_A_LEAD = 15, 6
 """Noise leads six shuffles by this many standard deviations under once in 1,000 times, so the rest can be spared."""
@@ -57,7 +57,7 @@ def instances_agree(
             return agreement(rng.choice(graph.edges, len(best), replace=False))
         # A vertex takes its edges along, since in a matrix of distances they share its noise.
         order = rng.permutation(graph.vertices)
-        return agreement(complete_ids(graph.vertices, order[u], order[v]))
+        return agreement(complete_id(graph.vertices, order[u], order[v]))
 
     return outdoes(agreement(best), shuffled, level=0.008, shuffles=999)
 

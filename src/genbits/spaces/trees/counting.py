@@ -1,17 +1,13 @@
 """Counts the trees of a multigraph: exactly where it is small or thin, and otherwise by random probes."""
 
-from typing import TYPE_CHECKING
-
 import numpy as np
 from numpy.typing import NDArray
+from scipy.sparse import csr_array
 
 from genbits.arrays import Floats, Ints
 from genbits.spaces.jit import finite_kernel, kernel
 from genbits.spaces.trees.elimination import eliminate
-from genbits.spaces.trees.unions import find
-
-if TYPE_CHECKING:
-    from scipy.sparse import csr_array
+from genbits.spaces.trees.unions import joined
 
 LogCount = NDArray[np.float64]
 """ln of a count: one exact value, or `PROBES` estimates. Counts share their probes, so sums and differences
@@ -38,9 +34,8 @@ def log_trees(vertices: int, u: Ints, v: Ints, names: Ints | None = None) -> Log
     used[u] = used[v] = True
     size, place = int(used.sum()), np.cumsum(used) - 1
     if size <= MOST_EXACT_VERTICES and (size <= 600 or len(u) > 5 * size):
-        return _exact(_dense(size, place[u], place[v]))
-
-    from scipy.sparse import csr_array
+        cells = place[np.minimum(u, v)] * size + place[np.maximum(u, v)]
+        return _exact(np.bincount(cells, minlength=size**2).reshape(size, size).astype(float))
 
     weights = csr_array(_adjacency(size, place, u, v), (size, size))
     if len(u) < 20 * size:
@@ -53,14 +48,6 @@ def log_trees(vertices: int, u: Ints, v: Ints, names: Ints | None = None) -> Log
 
 def _exact(weights: Floats) -> LogCount:
     return np.log(eliminate(weights)).sum(keepdims=True)
-
-
-@kernel
-def _dense(size: int, u: Ints, v: Ints) -> Floats:
-    weights = np.zeros((size, size))
-    for edge in range(len(u)):
-        weights[min(u[edge], v[edge]), max(u[edge], v[edge])] += 1
-    return weights
 
 
 @kernel
@@ -80,7 +67,7 @@ def _adjacency(size: int, place: Ints, u: Ints, v: Ints) -> tuple[Floats, NDArra
     return np.ones(len(neighbours)), neighbours, starts[:-1]
 
 
-def _without_thin_vertices(weights: "csr_array", names: Ints) -> tuple["csr_array", Ints, float]:
+def _without_thin_vertices(weights: csr_array, names: Ints) -> tuple[csr_array, Ints, float]:
     """Eliminate vertices of low degree exactly, many at a time. Their chains are what probes resolve worst."""
     log_pivots = 0.0
     while len(names):
@@ -117,7 +104,7 @@ def _scrambled(names: Ints) -> NDArray[np.uint64]:
     return bits
 
 
-def _estimated(weights: "csr_array", names: Ints) -> LogCount:
+def _estimated(weights: csr_array, names: Ints) -> LogCount:
     """ln(trees) = sum ln(degree) - sum ln(a part's total degree) + tr ln(I - N), off N's eigenvalues of 1.
 
     N is the normalised adjacency. In ln(I - N) = -N - N^2/2 - ..., the first two terms have exact traces,
@@ -125,7 +112,9 @@ def _estimated(weights: "csr_array", names: Ints) -> LogCount:
     """
     if (lone := np.diff(weights.indptr) == 0).any():
         weights, names = weights[~lone][:, ~lone], names[~lone]
-    part = np.unique(_parts(weights.indptr, weights.indices), return_inverse=True)[1]
+    # scipy's own search for parts does not end on a matrix that lists an entry twice.
+    sources = np.repeat(np.arange(len(names), dtype=np.int32), np.diff(weights.indptr))
+    part = np.unique(joined(len(names), sources, weights.indices)[0], return_inverse=True)[1]
     parts = int(part.max()) + 1
     degrees = weights.sum(1)
     volumes, roots = np.bincount(part, degrees), np.sqrt(degrees)
@@ -152,19 +141,6 @@ def _estimated(weights: "csr_array", names: Ints) -> LogCount:
             if abs(np.mean(rest - before)) <= max(mean_and_error(rest)[1], 1e-6):
                 break
     return known + rest
-
-
-@kernel
-def _parts(starts: NDArray[np.int32], neighbours: NDArray[np.int32]) -> Ints:
-    """scipy's own search does not end on a matrix that lists an entry twice."""
-    parent = np.arange(len(starts) - 1)
-    for vertex in range(len(parent)):
-        own = find(parent, vertex)
-        for slot in range(starts[vertex], starts[vertex + 1]):
-            parent[find(parent, int(neighbours[slot]))] = own
-    for vertex in range(len(parent)):
-        parent[vertex] = find(parent, vertex)
-    return parent
 
 
 @finite_kernel

@@ -7,9 +7,8 @@ import math
 from functools import cached_property
 
 import numpy as np
-from numpy.typing import NDArray
 
-from genbits.arrays import Floats, Ints
+from genbits.arrays import Floats, Ints, Mask
 from genbits.spaces.jit import finite_kernel
 from genbits.spaces.trees.counting import LogCount
 from genbits.spaces.trees.graph import Graph
@@ -39,7 +38,7 @@ class Deletion:
         self.first_step = self.steps - len(self.spare_costs)
 
     @cached_property
-    def is_optimal(self) -> NDArray[np.bool_]:
+    def is_optimal(self) -> Mask:
         return _marked(self.graph, self.instance.optimal_edges)
 
     def state(self, step: int) -> float:
@@ -106,7 +105,7 @@ class Deletion:
         return times
 
 
-def _marked(graph: Graph, ids: Ints) -> NDArray[np.bool_]:
+def _marked(graph: Graph, ids: Ints) -> Mask:
     marks = np.zeros(graph.edges, bool)
     marks[ids] = True
     return marks
@@ -117,38 +116,26 @@ def _log_sizes(graph: Graph, times: Ints) -> Floats:
     order = np.argsort(times)
     u, v = graph.ends(order)
     times, joins = times[order], joined(graph.vertices, u, v)[1]
-    log_sizes = _add_edges(graph.vertices, u, v, joins)
+    log_sizes = _add_edges(Graph(graph.vertices, np.array([u[joins], v[joins]])).green, u, v, joins)
     moments = np.arange(graph.edges - graph.tree_edges + 1)
     arrived = np.searchsorted(times, moments, "right")
     return np.where(moments >= times[joins].max(initial=0), log_sizes[arrived], -np.inf)
 
 
 @finite_kernel
-def _add_edges(vertices: int, u: Ints, v: Ints, joins: NDArray[np.bool_]) -> Floats:
-    """Start from the edges that `joins` marks, a tree. Each other edge multiplies the count by 1 + its
-    resistance, and changes the inverse Laplacian by rank one."""
-    width = (vertices + 7) // 8 * 8
-    green, placed, tree = np.zeros((vertices, width)), np.zeros(vertices, np.bool_), np.nonzero(joins)[0]
-    for root in range(vertices):
-        growing, placed[root] = not placed[root], True
-        while growing:
-            growing = False
-            for edge in tree:
-                if placed[u[edge]] != placed[v[edge]]:
-                    old, new = (u[edge], v[edge]) if placed[u[edge]] else (v[edge], u[edge])
-                    for j in range(vertices):
-                        green[new, j] = green[j, new] = green[old, j]
-                    green[new, new], placed[new], growing = green[old, old] + 1, True, True
-    log_sizes, potential = np.zeros(len(u) + 1), np.empty(width)
+def _add_edges(green: Floats, u: Ints, v: Ints, joins: Mask) -> Floats:
+    """Start from the edges that `joins` marks, a tree with this inverse Laplacian. Each other edge multiplies the
+    count by 1 + its resistance, and changes the inverse by rank one."""
+    log_sizes, potential = np.zeros(len(u) + 1), np.empty(len(green))
     for added in range(len(u)):
         log_sizes[added + 1] = log_sizes[added]
         if not joins[added]:
-            for j in range(width):
+            for j in range(len(green)):
                 potential[j] = green[u[added], j] - green[v[added], j]
             factor = 1 + potential[u[added]] - potential[v[added]]
             log_sizes[added + 1] += math.log(factor)
-            for i in range(vertices):
+            for i in range(len(green)):
                 scale = potential[i] / factor
-                for j in range(width):
+                for j in range(len(green)):
                     green[i, j] -= scale * potential[j]
     return log_sizes

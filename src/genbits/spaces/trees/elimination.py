@@ -8,9 +8,8 @@ with each row as it stood when its vertex went. The last vertex of a connected p
 import math
 
 import numpy as np
-from numpy.typing import NDArray
 
-from genbits.arrays import Floats
+from genbits.arrays import Floats, Ints
 from genbits.spaces.jit import finite_kernel, kernel
 
 PANEL = 48
@@ -78,6 +77,18 @@ def eliminate_logs(log_weights: Floats) -> Floats:
 
 
 @kernel
+def eliminate_rows_of_logs(vertices: int, u: Ints, v: Ints, rows: Floats) -> Floats:
+    """ln Z for each row of the edges' log weights."""
+    logs, log_weights = np.empty(len(rows)), np.empty((vertices, vertices))
+    for row in range(len(rows)):
+        log_weights[:] = -math.inf
+        for edge in range(len(u)):
+            log_weights[min(u[edge], v[edge]), max(u[edge], v[edge])] = rows[row, edge]
+        logs[row] = eliminate_logs(log_weights).sum()
+    return logs
+
+
+@kernel
 def log_resistances(log_rows: Floats, log_pivots: Floats) -> Floats:
     """`resistances` in logarithms, for the edges that the elimination met."""
     n = len(log_rows)
@@ -97,7 +108,7 @@ def log_resistances(log_rows: Floats, log_pivots: Floats) -> Floats:
 
 
 @kernel
-def _neighbours(log_row: Floats, k: int) -> NDArray[np.int64]:
+def _neighbours(log_row: Floats, k: int) -> Ints:
     near, count = np.empty(len(log_row), np.int64), 0
     for j in range(k + 1, len(log_row)):
         if log_row[j] > -math.inf:

@@ -19,19 +19,16 @@ from genbits.spaces.trees.unions import find
 MOST_VERTICES = 4000
 NEGLIGIBLE = 50.0
 """An edge that makes every tree this many nats dearer changes no digit."""
-_WIDEST_SPAN = 600.0
-
-
-def require_size(vertices: int) -> None:
-    if vertices > MOST_VERTICES:
-        raise InputError(f"The Gibbs posterior takes at most {MOST_VERTICES:,} vertices, not {vertices:,}.")
+WIDEST_SPAN = 600.0
+"""Of log weights that floats can hold side by side."""
 
 
 class Gibbs:
     """One instance's posteriors. Work that does not depend on beta is done once."""
 
     def __init__(self, instance: Instance) -> None:
-        require_size(vertices := instance.graph.vertices)
+        if (vertices := instance.graph.vertices) > MOST_VERTICES:
+            raise InputError(f"The Gibbs posterior takes at most {MOST_VERTICES:,} vertices, not {vertices:,}.")
         self.instance, self.excess = instance, instance.excess()
         # Vertices go in the reverse of Prim's order, so a graph that is nearly a tree loses its leaves first.
         u, v = (vertices - 1 - instance.position[end] for end in instance.graph.ends())
@@ -58,7 +55,7 @@ class Posterior:
         rise = beta * (costs[self.live] - ladder[below])
         self.log_weights = -rungs[below] - rise
 
-        self.in_logs = bool(len(rungs) and 2 * rungs[-1] > _WIDEST_SPAN)
+        self.in_logs = bool(len(rungs) and 2 * rungs[-1] > WIDEST_SPAN)
         self.rows = np.full((n, n), -np.inf if self.in_logs else 0.0)
         if self.in_logs:
             self.rows.ravel()[self.cells] = self.log_weights

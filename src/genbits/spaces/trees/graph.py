@@ -3,6 +3,7 @@
 import math
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -62,14 +63,10 @@ class Graph:
 
 
 @kernel
-def complete_id(vertices: int, a: int, b: int) -> int:
-    low, high = min(a, b), max(a, b)
+def complete_id(vertices: int, a: Any, b: Any) -> Any:
+    """Of the edge between two vertices, or of each between two arrays of them."""
+    low, high = np.minimum(a, b), np.maximum(a, b)
     return low * (2 * vertices - low - 3) // 2 + high - 1
-
-
-@kernel
-def complete_ids(vertices: int, u: Ints, v: Ints) -> Ints:
-    return np.array([complete_id(vertices, u[index], v[index]) for index in range(len(u))], np.int64)
 
 
 @kernel

@@ -50,11 +50,8 @@ class _Pair:
 
     def __init__(self, first: Any, second: Any) -> None:
         self.first, self.second, self.graph = first, second, first.graph
-        self.start = max(first.first_step, second.first_step)
+        self.start, self.path = max(first.first_step, second.first_step), first.whole_path(second)
         self.known: dict[tuple[float, float], tuple[float, float]] = {}
-
-    def states(self, step: int) -> tuple[float, float]:
-        return self.first.state(step), self.second.state(step)
 
     def _forests(self, step: int) -> tuple[Any, Any, Any] | None:
         shared = self.first.shared_forests(self.second, step)
@@ -66,6 +63,8 @@ class _Pair:
     @cached_property
     def last(self) -> int:
         """The last step at which the sets meet; for a huge graph, to within 1% of the steps that remain."""
+        if self.path is not None:
+            return int(np.isfinite(self.path).sum()) - 1
         steps = range(self.start, self.first.steps + 1)
         if self.start:
             remaining = np.unique(np.geomspace(1, len(steps), int(100 * math.log(len(steps))) + 2).round()).astype(int)
@@ -80,9 +79,11 @@ class _Pair:
 
     def at(self, step: int) -> tuple[float, float]:
         """The agreement in nats, and its standard error."""
+        if self.path is not None:
+            return self.path[step], 0.0
         if step == 0 or step < self.start:
             return 0.0, 0.0
-        if (states := self.states(step)) not in self.known:
+        if (states := (self.first.state(step), self.second.state(step))) not in self.known:
             if (step > self.last and not self.start) or (forests := self._forests(step)) is None:
                 return -math.inf, 0.0
             shared, own, others = map(self.first.log_count, forests)
@@ -97,35 +98,22 @@ def shrinking_curve(
     with ThreadPoolExecutor(jobs) as pool:
         spread = pool.map if jobs > 1 else map
         flat: list[Any] = list(spread(SHRINKING[algorithm], [instance for pair in pairs for instance in pair]))
-        runs = list(zip(flat[::2], flat[1::2], strict=True))
-        paths = [first.whole_path(second) for first, second in runs]
-        if all(path is not None for path in paths):
-            return CapacityCurve.from_pairs(np.arange(flat[0].steps + 1), paths)
-
-        walkers = [_Pair(*run) for run in runs]
+        walkers = list(map(_Pair, flat[::2], flat[1::2]))
+        if all(pair.path is not None for pair in walkers):
+            return CapacityCurve.from_pairs(np.arange(flat[0].steps + 1), [pair.path for pair in walkers])
         found: dict[int, list[tuple[float, float]]] = {}
 
         def visit(steps: Sequence[int]) -> CapacityCurve:
-            def measure(step: int) -> list[tuple[float, float]]:
-                return [
-                    walker.at(step) if path is None else (path[step], 0.0)
-                    for walker, path in zip(walkers, paths, strict=True)
-                ]
-
             fresh = sorted(set(steps) - found.keys())
-            for done, (step, values) in enumerate(zip(fresh, spread(measure, fresh), strict=True), 1):
-                found[step] = values
+            for done, values in enumerate(spread(lambda step: [pair.at(step) for pair in walkers], fresh), 1):
+                found[fresh[done - 1]] = values
                 progress(algorithm, done, len(fresh))
             nats, errors = np.transpose([found[step] for step in sorted(found)])
             return CapacityCurve.from_pairs(sorted(found), nats, errors)
 
-        graph, final = flat[0].graph, flat[0].steps
-        lasts = [
-            walker.last if path is None else int(np.isfinite(path).sum()) - 1
-            for walker, path in zip(walkers, paths, strict=True)
-        ]
+        graph, final, lasts = flat[0].graph, flat[0].steps, [pair.last for pair in walkers]
         graph.log_size  # noqa: B018  Counted once, before the threads need it.
-        work = sum(path is None for path in paths)
+        work = sum(pair.path is None for pair in walkers)
         affordable = int(_MOST_WORK / (work * (min(graph.vertices, 2000) ** 3 / 30 + 30 * graph.edges + 1e5)))
         if max(lasts) <= affordable:
             return visit(range(min(final, max(lasts) + affordable) + 1))

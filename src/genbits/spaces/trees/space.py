@@ -4,13 +4,14 @@ import math
 
 import numpy as np
 
+from genbits.agreement.channel import permutations
 from genbits.agreement.space import Costs
 from genbits.arrays import Floats, Ints
 from genbits.errors import InputError
-from genbits.spaces.trees import relabelling
 from genbits.spaces.trees.counting import mean_and_error
-from genbits.spaces.trees.gibbs import NEGLIGIBLE, Gibbs, Posterior
-from genbits.spaces.trees.graph import Graph
+from genbits.spaces.trees.elimination import eliminate_rows_of_logs
+from genbits.spaces.trees.gibbs import NEGLIGIBLE, WIDEST_SPAN, Gibbs, Posterior
+from genbits.spaces.trees.graph import Graph, complete_id
 from genbits.spaces.trees.instance import Instance
 
 
@@ -42,11 +43,24 @@ class TreeSpace:
 
     def transformations(self) -> Ints:
         """Relabelling the vertices takes a tree only to those of its own shape."""
-        return relabelling.relabellings(self.graph)
+        if self.graph.listed is not None:
+            raise InputError("Relabelling the vertices keeps only a complete graph as it is. Give every edge a cost.")
+        labels, (u, v) = permutations(self.graph.vertices, "vertices"), self.graph.ends()
+        return complete_id(self.graph.vertices, labels[:, u], labels[:, v])
 
     def log_partitions(self, costs: Costs) -> Floats:
         """For each row of finite costs, on a small graph."""
-        return relabelling.log_partitions(self.graph.vertices, *self.graph.ends(), costs)
+        n, (u, v), least = self.graph.vertices, self.graph.ends(), costs.min(1, initial=math.inf)
+        if self.graph.listed is not None or n < 2 or (costs - least[:, None]).max() > WIDEST_SPAN:
+            return eliminate_rows_of_logs(n, u, v, np.ascontiguousarray(-costs))
+        weights, logs = np.zeros((n, n, len(costs))), -least * (n - 1)
+        weights[u, v] = np.exp(least - costs.T)
+        for k in range(n - 1):  # `eliminate`, on all the rows at once.
+            pivot = weights[k, k + 1 :].sum(0)
+            logs += np.log(pivot)
+            for i in range(k + 1, n - 1):
+                weights[i, i + 1 :] += weights[k, i] / pivot * weights[k, i + 1 :]
+        return logs
 
     def posterior(self, costs: Costs) -> Posterior:
         """For many draws from one factorisation."""

@@ -20,7 +20,7 @@ def joined(vertices: int, u: Ints, v: Ints) -> tuple[Ints, NDArray[np.bool_]]:
     """Add the edges in order. Returns each vertex's least connected vertex, and which edges closed no cycle."""
     parent, joins = np.arange(vertices), np.zeros(len(u), np.bool_)
     for edge in range(len(u)):
-        a, b = find(parent, u[edge]), find(parent, v[edge])
+        a, b = find(parent, np.intp(u[edge])), find(parent, np.intp(v[edge]))
         parent[max(a, b)], joins[edge] = min(a, b), a != b
     for vertex in range(vertices):
         parent[vertex] = parent[parent[vertex]]

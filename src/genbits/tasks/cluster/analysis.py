@@ -15,9 +15,9 @@ from genbits.tables.wide import split_off
 from genbits.tasks.calls import task
 from genbits.tasks.cluster.algorithms import settings_of
 from genbits.tasks.cluster.annotating import annotate
-from genbits.tasks.cluster.design import Design
 from genbits.tasks.cluster.inputs import Reading, refuse, subjects_in
 from genbits.tasks.cluster.measurements import Replicates
+from genbits.tasks.cluster.problem import Design
 from genbits.tasks.cluster.question import Question
 from genbits.tasks.cluster.scan import Scan
 from genbits.tasks.threads import thread_count
@@ -82,7 +82,15 @@ def cluster(
         n_jobs: Threads for large inputs; by default up to 4, and -1 for all cores.
     """
     costs = list(dict.fromkeys(map(cost_name, [costs] if isinstance(costs, str) else costs or ())))
-    _require_choices(costs, input=input, direction=direction, scale=scale, split=split)
+    for name, value, choices in (
+        ("input", input, KINDS),
+        ("direction", direction, ("similarity", "distance")),
+        ("scale", scale, ("rows", "columns", "counts", "none")),
+        ("split", split, ("columns", "rows", "counts")),
+        *(("cost", cost, COSTS) for cost in costs),
+    ):
+        if value is not None:
+            require_choice(name, value, choices)
     require_seed(seed)
     require_count("max_clusters", max_clusters, 2, MOST_GROUPS)
     require_count("partition", 1 if partition is None else partition, 1, MOST_GROUPS)
@@ -118,20 +126,6 @@ def cluster(
     if key_added is not None and hasattr(table.cells, "uns"):
         annotate(table.cells, result, key_added)
     return result
-
-
-def _require_choices(costs: list[str], **chosen: str | None) -> None:
-    choices = {
-        "input": KINDS,
-        "direction": ("similarity", "distance"),
-        "scale": ("rows", "columns", "counts", "none"),
-        "split": ("columns", "rows", "counts"),
-    }
-    for name, value in chosen.items():
-        if value is not None:
-            require_choice(name, value, choices[name])
-    for cost in costs:
-        require_choice("cost", cost, COSTS)
 
 
 def _without(table: Table, *columns: Any) -> Table:

@@ -7,9 +7,8 @@ import numpy as np
 from genbits.spaces.partitions.geometry import centres_of
 from genbits.spaces.partitions.groups import Groups
 from genbits.spaces.partitions.points import Features
-from genbits.tasks.cluster.design import Design
 from genbits.tasks.cluster.measurements import Measurements
-from genbits.tasks.cluster.problem import Problem
+from genbits.tasks.cluster.problem import Design, Problem
 from genbits.tasks.cluster.tables import from_tables
 
 FEWEST_DEALT_COLUMNS = 8

@@ -4,19 +4,21 @@ from dataclasses import replace
 
 import numpy as np
 
+from genbits.spaces.partitions.geometry import centres_of
 from genbits.spaces.partitions.groups import Groups
 from genbits.spaces.partitions.points import Features
 from genbits.spaces.partitions.repeats import entropy_bits
+from genbits.spaces.partitions.scaling import scaled
+from genbits.spaces.partitions.separation import MOST_GROUPS
 from genbits.tasks.cluster.choices import differ_in_level, posed
-from genbits.tasks.cluster.design import Design
 from genbits.tasks.cluster.graphs import each_alone
-from genbits.tasks.cluster.group_count import RELATED, compared_alone, count_notes
 from genbits.tasks.cluster.markers import markers_of
 from genbits.tasks.cluster.measurements import Measurements
-from genbits.tasks.cluster.problem import Problem
+from genbits.tasks.cluster.problem import Design, Problem
 from genbits.tasks.cluster.result import ClusterResult
 from genbits.tasks.cluster.scan import Scan
 from genbits.tasks.cluster.tables import from_tables
+from genbits.wording import quoted
 
 HARDLY = 0.1
 """Of the groups' bits. So little repeats by chance, or where only one instance has the telling columns."""
@@ -24,7 +26,11 @@ FEW_BITS = 0.25
 """Of the most that the scan could find. Below it, two inputs are checked for rows that do not correspond."""
 FEWEST_TO_OVERRULE = 100
 """Among fewer objects, real groups may show no bits."""
-MOST_COMPARED_ALONE = 10_000
+RELATED = 0.1
+"""An adjusted Rand index below this is what unrelated partitions have."""
+FEW_OBJECTS = 50
+"""Among fewer, even groups 5 spreads apart often show no valley."""
+MOST_COMPARED_ALONE = MOST_SAMPLED_ROWS = 10_000
 HARDLY_REPEAT = "Groups show in the pooled data, but hardly repeat between two versions of the data"
 ROWS_INSTEAD = f"{HARDLY_REPEAT} that alternate columns make. So the rows were split."
 
@@ -66,7 +72,7 @@ def finished(result: ClusterResult) -> ClusterResult:
         fine_probabilities=fine,
         markers=markers_of(problem, groups.labels) if groups.count > 1 else [],
         standardised=result.standardised and finished(result.standardised),
-        notes=(*result.notes, *count_notes(problem, groups)),
+        notes=(*result.notes, *_count_notes(problem, groups)),
     )
 
 
@@ -86,8 +92,11 @@ def _judged_alone(result: ClusterResult, each: list[Problem]) -> ClusterResult |
 
     The groups that each shows alone tell which. None if they do not.
     """
-    counts, agreement = compared_alone(each)
-    if agreement > RELATED:
+    from sklearn.metrics import adjusted_rand_score
+
+    found, counts = [own.search.groups for own in each], tuple(own.search.groups.count for own in each)
+    _, first, second = np.intersect1d(each[0].measured, each[1].measured, return_indices=True)
+    if min(counts) > 1 and adjusted_rand_score(found[0].labels[first], found[1].labels[second]) > RELATED:
         return None
     if min(counts) > 1 or (max(counts) > 1 and result.finest == 1):
         return replace(result, groups=Groups.one(len(result.problem.measured)), alone=counts)
@@ -95,3 +104,27 @@ def _judged_alone(result: ClusterResult, each: list[Problem]) -> ClusterResult |
         note = "Nothing repeats, as in pure noise. If that is a surprise, check that the objects are matched rightly."
         return replace(result, notes=(*result.notes, note))
     return None
+
+
+def _count_notes(problem: Problem, groups: Groups) -> list[str]:
+    notes, n = [], len(problem.measured)
+    if groups.count == 1 and n < FEW_OBJECTS:
+        notes.append(f"Among only {n} objects, groups must lie far apart to show.")
+    if groups.count > MOST_GROUPS and not problem.is_graph:
+        notes.append(f"The search stops past {MOST_GROUPS} groups, so there may be more.")
+    if (column := _deciding_column(problem, groups)) is not None:
+        notes.append(f"The groups differ only in column {quoted(column)}. If that is a code and no measure, --drop it.")
+    return notes
+
+
+def _deciding_column(problem: Problem, groups: Groups) -> str | None:
+    """The column of which the groups explain half, if they explain no more of any other than chance and 5%."""
+    if groups.count == 1 or problem.marks or problem.profiles is None or problem.profiles.shape[1] < 2:
+        return None
+    some = slice(None, None, len(problem.measured) // MOST_SAMPLED_ROWS + 1)
+    scores = np.nan_to_num(scaled(problem.profiles.to_numpy()[some], "columns"))
+    labels = groups.probabilities[some].argmax(1)
+    explained = np.bincount(labels) @ centres_of(scores, labels) ** 2 / len(labels)
+    second, first = np.sort(explained)[-2:]
+    by_chance = 0.05 + 3 * groups.count / len(labels)
+    return str(problem.profiles.columns[explained.argmax()]) if first > 0.5 and second < by_chance else None

@@ -18,8 +18,8 @@ from genbits.tables.roles import CLASSES
 from genbits.tables.table import Table
 from genbits.tables.wide import Wide, are_raw_counts, is_annotated, is_wide
 from genbits.tasks.cluster.algorithms import label_codes
-from genbits.tasks.cluster.design import Design
 from genbits.tasks.cluster.measurements import Measurements, Replicates
+from genbits.tasks.cluster.problem import Design
 from genbits.tasks.cluster.wide import reduced
 
 MOST_ROWS, MOST_COLUMNS, MOST_CELLS = 10_000_000, 2_000_000, 250_000_000

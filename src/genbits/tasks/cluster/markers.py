@@ -4,7 +4,7 @@ import numpy as np
 from scipy import sparse
 
 from genbits.arrays import Ints
-from genbits.spaces.partitions.geometry import members_of
+from genbits.spaces.partitions.geometry import member_matrix, members_of
 from genbits.spaces.partitions.networks import Network
 from genbits.spaces.partitions.scaling import scaled
 from genbits.tasks.cluster.problem import Problem
@@ -20,7 +20,7 @@ In a graph: a member's `name`, and as `difference` its weight within the cluster
 
 def markers_of(problem: Problem, labels: Ints) -> list[list[Marker]]:
     """For each cluster from 0, strongest first. Of a sparse table's columns, those that are high in the cluster."""
-    members = sparse.csr_array((np.ones(len(labels), np.float32), (labels + 1, np.arange(len(labels)))))[1:]
+    members = member_matrix(labels + 1, np.float32).tocsr()[1:]
     if isinstance(problem.pooled, Network):
         matrix, names = problem.pooled.matrix, [problem.names[place] for place in problem.measured]
         margins = 2 * (members * (members @ matrix)).sum(0) - matrix.sum(0)

@@ -1,8 +1,8 @@
 """What is analysed: two instances of the same objects, and the pooled data."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
-from typing import Any
+from dataclasses import dataclass, field, replace
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
@@ -87,3 +87,24 @@ def require_objects(count: int) -> None:
             f"Clusters need at least {FEWEST_OBJECTS} objects with data in both halves or tables, not {count}. "
             "Give more, or pass --transpose if the objects are the columns."
         )
+
+
+@dataclass(frozen=True, eq=False)
+class Design:
+    """`units` numbers each row's subject, and `batches` its batch. Starts use so many main `directions`."""
+
+    directions: int
+    seed: int
+    scale: str | None = None
+    split: str | None = None
+    units: Ints | None = None
+    batches: Ints | None = None
+
+    @property
+    def independence(self) -> float:
+        """How many independent units one row is worth."""
+        return 1.0 if self.units is None else len(np.unique(self.units)) / len(self.units)
+
+    def among(self, rows: Ints) -> Self:
+        units, batches = (None if own is None else own[rows] for own in (self.units, self.batches))
+        return replace(self, units=units, batches=batches)

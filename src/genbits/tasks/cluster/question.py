@@ -15,13 +15,12 @@ from genbits.tables.wide import Wide
 from genbits.tasks.cluster import finding
 from genbits.tasks.cluster.algorithms import Setting
 from genbits.tasks.cluster.choices import posed
-from genbits.tasks.cluster.design import Design
 from genbits.tasks.cluster.graphs import from_graphs
 from genbits.tasks.cluster.inputs import labels_of
 from genbits.tasks.cluster.judged import JudgedClusters
 from genbits.tasks.cluster.judging import judged_algorithms, judged_labels
 from genbits.tasks.cluster.measurements import Measurements
-from genbits.tasks.cluster.problem import Problem
+from genbits.tasks.cluster.problem import Design, Problem
 from genbits.tasks.cluster.result import ClusterResult
 from genbits.tasks.cluster.scan import Scan
 from genbits.tasks.cluster.wide import from_wide

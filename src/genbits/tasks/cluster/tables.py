@@ -9,10 +9,9 @@ import pandas as pd
 from genbits.arrays import Floats, Ints, Mask
 from genbits.spaces.partitions.batches import without_batches
 from genbits.spaces.partitions.points import Features
-from genbits.spaces.partitions.scaling import Scaling, mean_table, scaled
-from genbits.tasks.cluster.design import Design
+from genbits.spaces.partitions.scaling import mean_table, scaled, scaling
 from genbits.tasks.cluster.measurements import Measurements
-from genbits.tasks.cluster.problem import Problem, require_objects
+from genbits.tasks.cluster.problem import Design, Problem, require_objects
 from genbits.tasks.cluster.splits import SAMPLED_ROWS, dealt_columns, sampled_rows
 from genbits.tasks.cluster.table_search import TableSearch
 from genbits.tasks.cluster.ties import Ties, unrounded
@@ -50,7 +49,7 @@ def from_tables(given: Measurements, design: Design) -> Problem:
         method,
         halves,
         profiles=table.profiles(),
-        scaling=(list(given.tables[0].columns), Scaling.of(table.parts[0], table.scale)),
+        scaling=(list(given.tables[0].columns), scaling(table.parts[0], table.scale)),
         roles=given.roles,
         notes=tuple(notes),
     )

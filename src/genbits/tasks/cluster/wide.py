@@ -14,8 +14,7 @@ from genbits.spaces.partitions.search import PointSearch, placed
 from genbits.spaces.partitions.separation import Separation
 from genbits.tables.objects import Objects
 from genbits.tables.wide import Wide, are_raw_counts, are_whole
-from genbits.tasks.cluster.design import Design
-from genbits.tasks.cluster.problem import Problem, components_frame, require_objects
+from genbits.tasks.cluster.problem import Design, Problem, components_frame, require_objects
 from genbits.tasks.cluster.splits import SAMPLED_ROWS, sampled_rows
 
 _THINNED = "The bits compare two random shares of each count, allowing for each column's overdispersion."
@@ -40,14 +39,14 @@ def from_wide(given: Wide, design: Design) -> Problem:
         points = points if design.batches is None else without_batches(points, design.batches)
         return Features.of(points, 1, False, design.directions, rng)[0]
 
-    own_points = reduction.points(values)
-    pooled = features(own_points if given.components is None else given.components[measured])
+    own = reduction.points(values)
+    pooled = features(own if given.components is None else given.components[measured])
     halves: tuple[Ints, Ints] = (np.arange(len(measured)),) * 2
     split = design.split or ("counts" if are_counts else "columns")
     if split == "rows":
         (pair, halves), method = sampled_rows(pooled, design.units, rng), SAMPLED_ROWS
     else:
-        parts = _dealt(values) if split == "columns" else _thinned(table, reduction, own_points, rng)
+        parts = (values[:, 0::2], values[:, 1::2]) if split == "columns" else _thinned(table, reduction, own, rng)
         first, second = (features(components(part)) for part in parts)
         pair, method = (first, second), _DEALT if split == "columns" else _THINNED
     points = placed([pooled.values])
@@ -83,10 +82,6 @@ def _are_counts(given: Wide, scale: str | None) -> bool:
     if scale == "counts" and not are_whole(given.values):
         raise InputError("--scale counts needs whole numbers from 0. Give the raw counts, or leave it out.")
     return scale == "counts" or (scale is None and are_raw_counts(given.values))
-
-
-def _dealt(values: Any) -> list[Any]:
-    return [values[:, 0::2], values[:, 1::2]]
 
 
 def _thinned(table: Any, reduction: Reduction, points: Floats, rng: np.random.Generator) -> list[Any]:

@@ -8,8 +8,8 @@ from joblib import Parallel, delayed
 from numpy.typing import ArrayLike
 
 from genbits.agreement.curve import CapacityCurve
+from genbits.agreement.halves import deal_within
 from genbits.agreement.search import search_beta
-from genbits.agreement.strata import deal_within
 from genbits.arrays import Floats, Ints
 from genbits.errors import InputError, require_count, require_jobs, require_number, require_seed
 from genbits.progress import Progress, silent

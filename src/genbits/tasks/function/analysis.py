@@ -12,8 +12,8 @@ from numpy.typing import ArrayLike
 from scipy.special import log_softmax, logsumexp
 
 from genbits.agreement.curve import CapacityCurve
+from genbits.agreement.halves import bootstrap, deal_within, take_rows
 from genbits.agreement.search import search_beta
-from genbits.agreement.strata import bootstrap, deal_within, take_rows
 from genbits.arrays import Floats, Ints
 from genbits.errors import InputError, require_count, require_jobs, require_seed
 from genbits.progress import Progress, silent

@@ -29,18 +29,8 @@ from genbits.tasks.rank.subjects import found_subjects, likely_groups
 from genbits.tasks.threads import thread_count
 from genbits.wording import quoted
 
-_FIRST_COLUMNS = [
-    "name",
-    "rank",
-    "low",
-    "high",
-    "tier",
-    "provisional",
-    "score",
-    "standard_error",
-    "probability_first",
-    "observations",
-]
+_PLACE_COLUMNS = ["name", "rank", "low", "high", "tier", "provisional"]
+_FIRST_COLUMNS = [*_PLACE_COLUMNS, "score", "standard_error", "probability_first", "observations"]
 _MOST_CELLS = 10**8
 
 
@@ -164,13 +154,7 @@ def rank(
         critical_difference=critical_difference(reading) if by == "order" and "mean_rank" in table else None,
         likely_groups=tuple(candidates),
         roles={name: one.roles.get(name, "not used") for one in tables[::-1] for name in one.frame},
-        notes=tuple(
-            dict.fromkeys(
-                remarks(
-                    reading, table, effects, {name: one for name, one in candidates.items() if name != reading.group}
-                )
-            )
-        ),
+        notes=tuple(dict.fromkeys(remarks(reading, table, effects, candidates))),
     )
 
 

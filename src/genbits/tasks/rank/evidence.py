@@ -12,7 +12,6 @@ from genbits.errors import InputError
 from genbits.spaces.orders.ballots import Ballots
 from genbits.spaces.orders.comparisons import Comparisons
 from genbits.spaces.orders.estimates import Estimates
-from genbits.spaces.orders.evidence import Evidence
 from genbits.spaces.orders.scores import Scores
 from genbits.tables.groups import group_codes
 from genbits.tables.rankings.columns import MOST_RESULTS, Columns, require_results
@@ -20,6 +19,11 @@ from genbits.tables.rankings.options import RankingOptions
 from genbits.tables.rankings.records import Estimated, Marks, Pairs, Records
 from genbits.tables.rankings.summaries import on_other_scales
 from genbits.tasks.rank.pooling import kind_of, pooled, read_each
+
+Evidence = Comparisons | Ballots | Scores | Estimates
+"""Each has the items' `scores`, high being best, with their `errors` and `posterior`; the `leagues` between which no
+order is known; and the independent `units`, of which an item needs `fewest_units` among its `units_seen` not to be
+provisional. `halves` and `margins_from` give the gaps between scores over their errors, in a part of the entries."""
 
 _FEW_ITEMS, _MOST_TALLIED = 1000, 2 * 10**9
 """Among few items a ballot's pairs are only added up, which takes seconds for this many."""

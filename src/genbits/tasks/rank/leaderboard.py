@@ -7,8 +7,8 @@ import pandas as pd
 from scipy.special import ndtr, ndtri
 
 from genbits.arrays import Floats, Ints, Mask
-from genbits.spaces.orders.evidence import Evidence
 from genbits.spaces.orders.posterior import against_mean, margins
+from genbits.tasks.rank.evidence import Evidence
 from genbits.tasks.rank.statements import CLEARLY, intervals, sure_together, tiers, top_set
 
 DRAWS = 4000

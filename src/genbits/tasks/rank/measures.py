@@ -27,13 +27,8 @@ def score_columns(reading: Reading) -> dict[str, Any]:
     low, high = score - reach, score + reach
     if isinstance(records, Estimated) and records.ends is not None:
         low[records.items], high[records.items] = records.ends
-    columns: dict[str, Any] = {
-        "name": records.names,
-        "score": score,
-        "standard_error": errors,
-        "observations": evidence.counts,
-    }
-    columns |= {"score_low": low, "score_high": high}
+    columns: dict[str, Any] = {"name": records.names, "observations": evidence.counts}
+    columns |= {"score": score, "standard_error": errors, "score_low": low, "score_high": high}
     if isinstance(evidence, Comparisons | Ballots):
         columns |= {f"elo{end}": _ELO_MEAN + _ELO_POINTS * columns[f"score{end}"] for end in ("", "_low", "_high")}
     if isinstance(evidence, Ballots) and evidence.mean_ranks is not None:
@@ -43,14 +38,13 @@ def score_columns(reading: Reading) -> dict[str, Any]:
 
 def separate_ranks(reading: Reading) -> dict[str, Any]:
     """Each table's own ranks, among those items of its largest league that the other table has too."""
-    ranks = {}
-    for column, part, positions in zip(("rank_first", "rank_second"), reading.parts, reading.positions, strict=False):
-        if len(reading.parts) > 1:
-            one = evidence_of(part)
-            kept = np.isin(positions, reading.shared) & (one.leagues == np.bincount(one.leagues).argmax())
-            kept &= one.units_seen >= min(one.fewest_units, np.median(one.units_seen))
-            own = pd.Series(places(one.scores[kept]) if kept.any() else [], positions[kept], "Int64")
-            ranks[column] = own.reindex(range(reading.evidence.items))
+    ranks, names = {}, ("rank_first", "rank_second") if reading.parts[1:] else ()
+    for column, part, positions in zip(names, reading.parts, reading.positions, strict=False):
+        one = evidence_of(part)
+        kept = np.isin(positions, reading.shared) & (one.leagues == np.bincount(one.leagues).argmax())
+        kept &= one.units_seen >= min(one.fewest_units, np.median(one.units_seen))
+        own = pd.Series(places(one.scores[kept]) if kept.any() else [], positions[kept], "Int64")
+        ranks[column] = own.reindex(range(reading.evidence.items))
     return ranks
 
 

@@ -21,10 +21,10 @@ def remarks(
     yield from (note for one in reading.tables for note in one.notes)
     if len(lacking := table["name"].drop(reading.shared)):
         yield f"Only one table has {listed(lacking)}. The bits are those of the items that both have."
-    if candidates:
+    if unused := {name: found for name, found in candidates.items() if name != reading.group}:
         described = "; ".join(
             f"{quoted(name)} ({counted(groups, 'group')}, {widening:.1f} times the standard errors)"
-            for name, (groups, widening) in candidates.items()
+            for name, (groups, widening) in unused.items()
         )
         yield (
             f"These columns look like groups whose rows may not be independent: {described}. "

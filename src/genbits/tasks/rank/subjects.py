@@ -16,6 +16,7 @@ from genbits.tasks.rank.evidence import Reading
 _NOTABLE_WIDENING = 1.15
 """Intervals that are too narrow by this much hold 91% of the time."""
 _MOST_CANDIDATES = 8
+_GROUP_WORDS = {"group", "session", "subject", "id"}
 
 
 def likely_groups(reading: Reading) -> dict[str, tuple[int, float]]:
@@ -72,12 +73,7 @@ def _candidates(reading: Reading) -> list[str]:
 
 
 def _names_groups(name: str) -> bool:
-    return subject(name) in ("voter", "question") or words(name)[-1:] in (
-        ("group",),
-        ("session",),
-        ("subject",),
-        ("id",),
-    )
+    return subject(name) in ("voter", "question") or not _GROUP_WORDS.isdisjoint(words(name)[-1:])
 
 
 def _follows(groups: Ints, values: np.ndarray) -> bool:

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -113,10 +114,9 @@ def _analysed(case: Problem, algorithms: Sequence[str] | None, seed: int, jobs: 
         members = listed(case.names[vertex] for vertex in np.unique(graph.parts))
         notes.append(f"The graph has {parts:,} separate parts, those of {members}, so the tree is a forest.")
     jobs = jobs if graph.edges > 20_000 else 1
+    flat, starts = [costs for pair in case.pairs for costs in pair], np.repeat(roots(case, seed), 2).tolist()
     with ThreadPoolExecutor(jobs) as pool:
-        starts = np.repeat(roots(case, seed), 2).tolist()
-        flat = [costs for pair in case.pairs for costs in pair]
-        runs = list((pool.map if jobs > 1 else map)(Instance, [graph] * len(flat), flat, starts))
+        runs = list(pool.map(partial(Instance, graph), flat, starts))
     pairs = list(zip(runs[::2], runs[1::2], strict=True))
     asked = dict.fromkeys(algorithms or USUAL_ALGORITHMS)
     curves = {

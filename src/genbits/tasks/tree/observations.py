@@ -26,7 +26,10 @@ _LITTLE_MEMORY, _FORGETFUL_ROWS = 0.3, 10
 
 @dataclass(frozen=True)
 class Observations:
-    """`values` has a column for each name, and NaN where a cell is missing. `trending` names some columns."""
+    """`values` has a column for each name, and NaN where a cell is missing. `trending` names some columns.
+
+    `unit` is what is independent in a lone table. `assumed` ends the answer, if nobody named that unit.
+    """
 
     names: list[str]
     values: Floats
@@ -35,6 +38,8 @@ class Observations:
     roles: dict[str, str]
     notes: list[str]
     are_ratings: bool
+    unit: str = "row"
+    assumed: str = ""
 
     @classmethod
     def of(cls, table: Table, groups: Ints | None, every_column: bool, is_series: bool) -> Self:

@@ -17,10 +17,12 @@ from genbits.spaces.trees.chance import instances_agree
 from genbits.spaces.trees.counting import mean_and_error
 from genbits.spaces.trees.instance import Instance
 from genbits.spaces.trees.noisy_copies import NoisyCopies, contenders, pooled_noise
+from genbits.spaces.trees.rivals import rivals
 from genbits.spaces.trees.shrinking import ApproximateTrees
-from genbits.tasks.tree.edges import LEAST_PROBABILITY, edge_table
 from genbits.tasks.tree.learned import CLEAR_GAIN, transformed
 from genbits.tasks.tree.problem import Problem
+
+LEAST_PROBABILITY = 0.001
 
 
 class PooledTrees:
@@ -88,16 +90,32 @@ class PooledTrees:
         return TreeSet(self, ApproximateTrees(algorithm, start, step))
 
     def table(self, probabilities: Floats, learned_tree: Ints | None = None) -> pd.DataFrame:
+        """The tree's edges and the likely others, likeliest first, with the rival that would replace each."""
         problem, tree = self.problem, self.plain.tree
         ids = np.union1d(np.flatnonzero(probabilities >= LEAST_PROBABILITY), tree)
         ids = ids if learned_tree is None else np.union1d(ids, learned_tree)
         rounded = probabilities[ids].astype(float).round(9 if probabilities.dtype == float else 6)
         order = np.lexsort([self.plain.costs[ids], -rounded])
-        ids, weights = ids[order], problem.as_weights(self.plain.costs[ids[order]])
-        table = edge_table(problem.names, problem.graph, tree, learned_tree, rounded[order], weights, ids)
+        ids, chances, names = ids[order], rounded[order], np.array([*problem.names, None], object)
+        (u, v), in_tree = problem.graph.ends(ids), np.isin(ids, tree)
+        extra: dict[str, np.ndarray] = {}
+        rival = rivals(len(problem.names), u, v, in_tree)
+        if learned_tree is not None:
+            extra["in_learned_tree"] = chosen = np.isin(ids, learned_tree)
+            rival = np.where(chosen, rivals(len(problem.names), u, v, chosen), rival)
         if problem.absolute and problem.columns:
-            table["sign"] = problem.columns.signs(*problem.graph.ends(ids))
-        return table
+            extra["sign"] = problem.columns.signs(u, v)
+        columns = {
+            "source": names[u],
+            "target": names[v],
+            "probability": chances,
+            "in_tree": in_tree,
+            "weight": problem.as_weights(self.plain.costs[ids]),
+            "rival_source": names[np.r_[u, -1][rival]],
+            "rival_target": names[np.r_[v, -1][rival]],
+            "rival_probability": np.r_[chances, np.nan][rival],
+        }
+        return pd.DataFrame(columns | extra)
 
     def draws(self, sources: list[gibbs.Posterior | NoisyCopies], count: int, seed: int) -> list[list[tuple[str, str]]]:
         require_count("count", count)

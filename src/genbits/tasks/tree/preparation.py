@@ -40,37 +40,27 @@ class Prepared:
     if_real: tuple[str, ...] = ()
 
 
-@dataclass(frozen=True)
-class Tables:
-    """`unit` is what is independent in a lone table. `assumed` ends the answer, if nobody named that unit."""
-
-    each: list[Observations]
-    unit: str
-    assumed: str = ""
-
-
-def tables_of(given: list[Table], groups: Any, every_column: bool, changes: bool | None) -> Tables:
+def tables_of(given: list[Table], groups: Any, every_column: bool, changes: bool | None) -> list[Observations]:
     named = groups is not None and not is_independent(groups)
     if named and len(given) > 1:
         raise InputError("Groups serve to split one table of observations in two. Leave out --group.")
     for table in given:
         _require_observations(table)
     codes = group_codes(groups, len(given[0].cells)) if named else None
-    each = [Observations.of(table, codes, every_column, bool(changes)) for table in given]
-    unit, assumed = unit_of(groups), ""
+    each = [replace(Observations.of(one, codes, every_column, bool(changes)), unit=unit_of(groups)) for one in given]
     # Any stretch of a trending series is alike, and its changes are rid of what a subject's rows share.
     is_open = groups is None and len(each) == 1 and not each[0].trending
     if is_open and (found := repeated_subjects(given[0], each[0].names)):
-        table_by_subject = Observations.of(without(given[0], found), found.codes, every_column, bool(changes))
-        each = [replace(table_by_subject, roles=table_by_subject.roles | {found.name: "group"})]
-        unit, assumed = f"{quoted(found.name)} group", found.clause
+        own = Observations.of(without(given[0], found), found.codes, every_column, bool(changes))
+        roles = own.roles | {found.name: "group"}
+        each = [replace(own, roles=roles, unit=f"{quoted(found.name)} group", assumed=found.clause)]
     # All tables must be treated alike.
     chosen = {name for table in each for name in (table.names if changes else table.trending)}
-    return Tables(each if changes is False else [table.as_changes(chosen) for table in each], unit, assumed)
+    return each if changes is False else [table.as_changes(chosen) for table in each]
 
 
-def of_tables(tables: Tables, method: str, absolute: bool | None, pooling: Pooling) -> Prepared:
-    each, first = tables.each, tables.each[0]
+def of_tables(each: list[Observations], method: str, absolute: bool | None, pooling: Pooling) -> Prepared:
+    first = each[0]
     for table in each:
         weights.require_dense_size(len(table.names))
     weights.require_cells(len(each), len(first.names) * (len(first.names) - 1) // 2)
@@ -80,11 +70,11 @@ def of_tables(tables: Tables, method: str, absolute: bool | None, pooling: Pooli
     if absolute is None:
         absolute, notes = decide_signs(together or columns[0], first.names, all(one.are_ratings for one in each))
     if len(each) == 1:
-        whole, shared = from_one_table(first, columns[0], method, absolute, tables.unit, pooling), None
+        whole, shared = from_one_table(first, columns[0], method, absolute, pooling), None
     else:
         instances = [Weights(one.names, None, own.costs(absolute)) for one, own in zip(each, columns, strict=True)]
         whole, shared = from_instances(instances, False, pooling)
-    whole = replace(whole, as_weights=correlations, columns=together, absolute=absolute, assumed=tables.assumed)
+    whole = replace(whole, as_weights=correlations, columns=together, absolute=absolute, assumed=first.assumed)
     prepared = _described(whole, shared and replace(shared, as_weights=correlations), each)
     return replace(prepared, notes=prepared.notes + notes) if absolute else replace(prepared, if_real=notes)
 

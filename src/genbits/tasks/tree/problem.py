@@ -68,10 +68,8 @@ class Pooling:
         return [halves.deal(units, self.rng) for _ in range(deals)]
 
 
-def from_one_table(
-    table: Observations, columns: Columns, method: str, absolute: bool, unit: str, pooling: Pooling
-) -> Problem:
-    graph, rows, units = Graph(len(table.names)), len(table.values), table.groups
+def from_one_table(table: Observations, columns: Columns, method: str, absolute: bool, pooling: Pooling) -> Problem:
+    graph, rows, units, unit = Graph(len(table.names)), len(table.values), table.groups, table.unit
     if units is None:
         units = halves.blocks(rows, float(np.median(halves.autocorrelations(table.values))))
         unit = f"block of about {counted(round(rows / (units[-1] + 1)), 'neighbouring row')}"
