@@ -62,8 +62,9 @@ def plot(result: RankResult, axes: Axes) -> None:
     places, (rank, low, high) = -np.arange(len(board)), board[["rank", "low", "high"]].to_numpy(int).T
     axes.hlines(places, low, high, color=HOLDOUT)
     axes.plot(rank, places, "o", color=HOLDOUT, markersize=4)
-    for name, x, y in zip(board["name"], low.tolist(), places.tolist(), strict=True):
-        write_name(axes, shortened(name, 30), x, y, fontsize=8)
+    for name, left, right, y in zip(board["name"], low.tolist(), high.tolist(), places.tolist(), strict=True):
+        x, side = (left, "left") if 2 * left <= high.max() + 1 else (right, "right")  # Names run inwards.
+        write_name(axes, shortened(name, 24), x, y, ha=side, fontsize=8)
     axes.set(xlabel="Rank, with its 95% interval", yticks=[], ylim=(0.5 - len(board), 0.9))
     axes.xaxis.set_major_locator(MaxNLocator(integer=True))
     axes.spines["left"].set_visible(False)
