@@ -1,4 +1,4 @@
-"""Spanning trees beside their baselines, compile time apart.
+"""Spanning trees beside their baselines, in CPU seconds, compile time apart.
 
 Usage: python benchmarks/tree_speed.py small | complete [NOISE] | neighbours | gibbs | stocks FOLDER
 """
@@ -27,9 +27,9 @@ RNG = np.random.default_rng(0)
 def timed(work: Callable[[], object], repeats: int = 1) -> tuple[float, object]:
     seconds = []
     for _ in range(repeats):
-        start = time.perf_counter()
+        start = time.process_time()
         result = work()
-        seconds.append(time.perf_counter() - start)
+        seconds.append(time.process_time() - start)
     return float(np.median(seconds)), result
 
 

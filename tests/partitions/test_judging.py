@@ -132,3 +132,11 @@ def test_the_command(cli, rng):
     assert cli("cluster bare.csv --annotations notes.csv --labels mine --json").json["verdicts"] == found["verdicts"]
     assert "KMeans(n_clusters=3), the best" in cli("cluster bare.csv --algorithm kmeans --grid n_clusters=2,3,5").out
     cli("cluster a.csv --labels theirs").assert_refused("'theirs'")
+
+
+def test_a_few_wrong_labels_do_not_join_two_separate_groups():
+    rng, truth = np.random.default_rng(0), np.arange(400) % 2
+    points = np.r_[rng.normal(truth[:, None] * [12, 0]), np.linspace([0, 0], [12, 0], 12) + [0, 1.5]]
+    labels = np.r_[truth, np.arange(12) >= 6]
+    labels[:6] = 1 - labels[:6]
+    assert genbits.cluster(points, labels=labels, scale="none").clusters == 2

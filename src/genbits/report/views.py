@@ -18,10 +18,13 @@ MOST_ROWS, MOST_COLUMNS, MOST_NOTES = 10, 12, 8
 
 
 def plot(result: Result, axes: Axes | None) -> Axes:
+    if axes is None:
+        from matplotlib import pyplot
+
+        # Starting the backend changes settings, such as a notebook's to show figures, which `styled` would undo.
+        pyplot.draw_if_interactive()
     with styled():
         if axes is None:
-            from matplotlib import pyplot
-
             axes = pyplot.figure(figsize=FIGURE_SIZE, layout="constrained").add_subplot()
         view_of(result).plot(result, axes)
     return axes

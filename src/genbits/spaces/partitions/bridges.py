@@ -32,6 +32,8 @@ GAP = 2.5
 """A link so many times as wide as any within its two parts is a gap. By chance, the widest two are about alike."""
 DENSE = 2
 """In a group of even density, a link's reach seldom exceeds so many of its usual radius."""
+AT_HOME = 0.25
+"""Of a point's links, about half stay in its group even on a border. With fewer it is a stray, and makes no bridge."""
 EMPTY = 1.5
 """A ball of so many radii would hold about 7 points in a plane, so it is not empty by chance."""
 
@@ -99,7 +101,9 @@ class Bridges:
         usual = [np.median(self.radii[own]) for own in members]
         homes = np.array([np.bincount(parts[own]).argmax() for own in members])
         bridges = np.full((len(members),) * 2, np.inf)
-        np.minimum.at(bridges, (labels[self.starts], labels[self.ends]), self.reach)
+        first, second = labels[self.starts], labels[self.ends]
+        at_home = np.bincount(self.starts, first == second) >= AT_HOME * np.bincount(self.starts)
+        np.minimum.at(bridges, (first, second), np.where(at_home[self.starts] & at_home[self.ends], self.reach, np.inf))
         bridges, radii = np.minimum(bridges, bridges.T), np.maximum.outer(usual, usual)
         joined = np.triu((bridges < DENSE * radii) & (homes[:, None] == homes), 1)
         for a, b in np.argwhere(joined):
