@@ -3,11 +3,11 @@ import copy
 import numpy as np
 import pytest
 import torch
+from estimator_checks import parametrize_with_checks
 from sklearn.datasets import load_digits, load_iris, make_moons
 from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
-from sklearn.utils.estimator_checks import parametrize_with_checks
 from torch import nn
 
 from genbits import BottleneckClassifier, Estimate, InputError

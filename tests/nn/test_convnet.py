@@ -53,6 +53,7 @@ def test_the_first_layer_whitens_the_patches():
     torch.testing.assert_close(components @ components.T / components.shape[1], torch.eye(12), atol=5e-3, rtol=0)
 
 
+@pytest.mark.skipif(not hasattr(torch.optim, "Muon"), reason="needs torch 2.9")
 def test_muon_evens_out_singular_values_and_steps_as_torchs_does():
     torch.manual_seed(0)
     left, _, right = torch.linalg.svd(torch.randn(4, 18), full_matrices=False)

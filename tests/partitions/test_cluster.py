@@ -5,13 +5,13 @@ import numpy as np
 import pandas as pd
 import pytest
 from clustering import blobs, block_graphs, quick, twice
+from estimator_checks import check_estimator
 from scipy import sparse
 from scipy.spatial.distance import cdist
 from scipy.special import softmax
 from sklearn.datasets import load_wine, make_circles, make_moons
 from sklearn.metrics import adjusted_rand_score
 from sklearn.neighbors import kneighbors_graph
-from sklearn.utils.estimator_checks import check_estimator
 
 import genbits
 from genbits import CapacityClustering, InputError

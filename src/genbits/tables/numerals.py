@@ -131,9 +131,8 @@ def numerals_in(cells: pd.Series) -> Numerals | None:
         return None
     codes, distinct = pd.factorize(cells, use_na_sentinel=False)
     only_text = pd.api.types.infer_dtype(distinct) == "string"
-    texts = pa.array(
-        distinct if only_text else distinct.astype(object).map(str, "ignore"), pa.large_string(), from_pandas=True
-    ).fill_null("")
+    spelled = distinct if only_text else distinct.astype(object).map(str, "ignore").astype(object)
+    texts = pa.array(spelled, pa.large_string(), from_pandas=True).fill_null("")
     likely = np.flatnonzero(pc.match_substring_regex(texts, _MAY_BE_NUMERAL))
     parsed = [_numeral(cell) for cell in distinct[likely].tolist()]
     values, units = np.full((2, len(texts)), np.nan), np.full(len(texts), "", object)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from importlib import import_module
 from typing import Any
 
-from sklearn.utils.discovery import all_estimators
+from sklearn.base import ClassifierMixin
 
 from genbits.errors import InputError
 from genbits.wording import listed, quoted
@@ -23,6 +23,11 @@ SHORT_NAMES: dict[str, tuple[str, dict[str, Any]]] = {
     "mlp": ("neural_network.MLPClassifier", {}),
     "bayes": ("naive_bayes.GaussianNB", {}),
 }
+# scikit-learn's own list of estimators cannot be had in release 1.6 where anndata is installed.
+_MODULES = (
+    *("calibration", "discriminant_analysis", "dummy", "ensemble", "gaussian_process", "linear_model", "naive_bayes"),
+    *("neighbors", "neural_network", "semi_supervised", "svm", "tree"),
+)
 
 
 def named_learner(name: str, settings: Sequence[str] = ()) -> Any:
@@ -46,8 +51,10 @@ def _class_at(place: str) -> Any:
 
 
 def _class_named(plain: str) -> Any:
-    """This loads all of scikit-learn, which the short names spare."""
-    classes = {known.lower(): kind for known, kind in all_estimators("classifier")}
+    """This loads most of scikit-learn, which the short names spare."""
+    members = (kind for module in _MODULES for kind in vars(import_module(f"sklearn.{module}")).values())
+    classifiers = (kind for kind in members if isinstance(kind, type) and ClassifierMixin in kind.__mro__[1:])
+    classes = {kind.__name__.lower(): kind for kind in classifiers}
     return classes.get(plain) or classes.get(f"{plain}classifier")
 
 

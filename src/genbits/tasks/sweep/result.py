@@ -59,7 +59,7 @@ class SweepResult(Result):
     @cached_property
     def margins(self) -> pd.DataFrame:
         """Half the width of Student's 95% interval for each of `means`; NaN with one seed."""
-        return self._by_setting.agg(margin)
+        return self._by_setting.agg(margin)[self.means.columns]  # With no rows, pandas 2 adds the keys.
 
     @cached_property
     def chosen(self) -> list[Setting]:
