@@ -12,6 +12,7 @@ import pytest
 
 import genbits
 from genbits import read_table
+from genbits.files.instances import read_instances
 from genbits.tables.graphs.edge_lists import from_edges
 from genbits.tasks.cluster.algorithms import label_codes
 
@@ -181,3 +182,9 @@ def test_the_first_edge_of_a_bare_list_is_never_lost(tmp_path, form):
 def test_json_columns_of_which_one_holds_records(tmp_path):
     (tmp_path / "t.json").write_text('{"y": [1, 2], "about": [{"a": 3}, {"a": 4}]}')
     assert list(read_table(tmp_path / "t.json").data) == ["y", "about"]
+
+
+def test_a_missing_group_is_named_by_the_files_own_row(tmp_path):
+    read(tmp_path, "Our birds", HEADER, *ROWS[:3], ROWS[3].removesuffix("gull"), *ROWS[4:])
+    with pytest.raises(genbits.InputError, match="'kind', row 6, '' names no group"):
+        read_instances([tmp_path / "birds.csv"], genbits.TableOptions(), "kind", None)

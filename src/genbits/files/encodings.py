@@ -16,9 +16,8 @@ _OTHER_ALPHABETS = ["cp1251", "cp1253", "cp1255", "cp1256", "cp874", "koi8-r"]
 _EAST_ASIAN_PAGES = ["cp932", "cp949", "big5", "euc-jp", "gb18030"]
 # chardet names the standard, where Windows writes its own extension of it.
 _EXTENDED = {"latin-1": "cp1252", "tis-620": "cp874", "shift-jis": "cp932", "euc-kr": "cp949", "gb2312": "gb18030"}
-# chardet 5 gives one accent in UTF-8 a confidence of a half, though other bytes hardly ever pass for UTF-8.
 # Western files far outnumber the rest, and a greater weight than this takes East Asian ones for them.
-_WEIGHTS = {"utf-8": 4, "cp1252": 1.3}
+_WEIGHTS = {"cp1252": 1.3}
 _SIGNS = "°µ£€±²³".encode("cp1252")
 _ENOUGH_WORDS = 5000
 
@@ -26,7 +25,7 @@ _ENOUGH_WORDS = 5000
 def as_utf8(data: bytes, encoding: str | None, notes: list[str]) -> bytes:
     """The text with plain line ends, and without the marks and padding that some programs add."""
     name = encoding or _encoding(data)
-    if encoding or name not in ("ascii", "utf-8"):
+    if encoding or name != "utf-8":
         data = _recoded(data, name)
     if not encoding and name not in _UNICODE and (accent := re.search(rb"[\x80-\xff]", data)):
         notes.append(
@@ -41,8 +40,8 @@ def _encoding(data: bytes) -> str:
     wide = b"\0" in data[:4]
     # Numbers and plain words would drown the few accents that tell one code page from another.
     text = data[:4096] if wide else b" ".join(islice(_accented_words(data), _ENOUGH_WORDS))
-    if not text:
-        return "ascii"  # chardet is slow to load, and has no choice to make.
+    if not wide and _decodes(text + b" ", "utf-8"):
+        return "utf-8"  # Other bytes hardly ever pass for it, and chardet is slow to load.
     import chardet
 
     # chardet 5, which Colab has, cannot be told what is on offer.

@@ -12,6 +12,7 @@ from genbits.files.csv_text import csv_text
 from genbits.files.matrices import is_matrix_file, read_matrix
 from genbits.files.tables import naming, open_table
 from genbits.tables.cells import as_text
+from genbits.tables.labels import require_groups
 from genbits.tables.names import Names
 from genbits.tables.options import Location, TableOptions
 from genbits.tables.selection import groups_by_name
@@ -75,7 +76,10 @@ def frame_csv(frame: pd.DataFrame) -> str:
 
 def _read(path: Path, options: TableOptions, special: dict[str, str]) -> Table:
     if path.suffix.lower() not in (".npy", ".npz"):
-        return open_table(path, options, special)
+        table = open_table(path, options, special)
+        with naming(path):
+            require_groups(table)
+        return table
     with naming(path):
         independent = is_independent(special.get("group"))
         if len(special) > independent or replace(options, transpose=False) != TableOptions():

@@ -54,9 +54,13 @@ def labelled_rows(table: Table, numeric: bool = False) -> Table:
             f"Left out {counted(int((~known).sum()), 'row')} with no label in {quoted(y.name)}, the first at "
             f"row {y.index[known.argmin()]}. The result is about rows like the labelled ones."
         )
+    require_groups(table)
+    return table
+
+
+def require_groups(table: Table) -> None:
     if (groups := table.special.get("group")) is not None:
         refuse_first(groups, is_empty(groups), "names no group. Fill it in, or remove the row")
-    return table
 
 
 def are_measurements(labels: pd.Series, predictions: pd.Series) -> bool:
