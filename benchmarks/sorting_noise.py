@@ -1,4 +1,4 @@
-"""Which sorting algorithm keeps the most bits at which noise, and which the most bits a comparison.
+"""Which sorting algorithm keeps the most bits at which noise, and which the most bits per comparison.
 
 Usage: python benchmarks/sorting_noise.py FIGURE.svg [PAIRS]
 """
@@ -25,7 +25,7 @@ def main(path: Path, pairs: int) -> None:
     figure = Figure(figsize=(8, 5.6), layout="constrained")
     columns = figure.subplots(2, 2, sharex=True, sharey="row").T
     for (total, rate), (posterior, title) in zip(columns, TITLES.items(), strict=True):
-        print(f"\n{title}: bits (standard error) at the best stop, and bits a comparison")
+        print(f"\n{title}: bits (standard error) at the best stop, and bits per comparison")
         found = []
         for noise in NOISES:
             found.append(sorting_capacities(ITEMS, noise, posterior=posterior, pairs=pairs))
@@ -38,7 +38,7 @@ def main(path: Path, pairs: int) -> None:
             rate.plot(NOISES, [point[name].bits_per_comparison for point in found], ".-", **style)
         total.set(title=title)
         rate.set(xlabel="Chance that a comparison is wrong")
-    for axes, label in zip(columns[0], ("Capacity in bits", "Bits a comparison"), strict=True):
+    for axes, label in zip(columns[0], ("Capacity in bits", "Bits per comparison"), strict=True):
         axes.set(ylabel=label)
     columns[0][0].legend(frameon=False)
     with matplotlib.rc_context({"svg.fonttype": "none", "svg.hashsalt": "genbits"}):

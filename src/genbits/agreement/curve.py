@@ -75,7 +75,7 @@ class CapacityCurve(Result):
         return f"About {self.capacity_bits:.3g} bits would repeat on fresh data, at resolution {self.resolution:.3g}."
 
     def to_frame(self) -> Any:
-        """A row a resolution."""
+        """A row per resolution."""
         return frame_of({"resolution": self.resolutions, "bits": self.bits, "standard_error": self.standard_errors})
 
     def _fields(self) -> dict[str, Any]:

@@ -96,7 +96,7 @@ class LearnedPosterior(Result):
         return self.family.bend(self.shape).pooled(self.family.unbent(self.shape, self.family.features(pair)))
 
     def to_frame(self) -> Any:
-        """A row a beta."""
+        """A row per beta."""
         return self.curve.to_frame()
 
     def _fields(self) -> dict[str, Any]:

@@ -54,7 +54,7 @@ def cluster(
     Returns a `ClusterResult`. With `labels` or an `algorithm` it judges those instead, and returns `JudgedClusters`.
 
     Args:
-        first, second: One table with a row an object or one graph, or two measurements of the same objects: tables,
+        first, second: One table with a row per object or one graph, or two measurements of the same objects: tables,
             AnnData, similarity matrices, edge lists, scipy sparse matrices or networkx graphs. Cells may be missing.
         labels: Your own cluster of each object: a column's name, the values in order, or a mapping from the names.
         algorithm: A scikit-learn clusterer or its name, or a function from data to labels; or a list or dict of them.

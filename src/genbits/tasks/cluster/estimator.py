@@ -26,7 +26,7 @@ class CapacityClustering(ShowsResult, ClusterMixin, BaseEstimator):
 
     Attributes:
         n_clusters_, labels_, probabilities_: The groups, and each row's membership of them.
-        capacity_: The bits an object that repeat, under the best cost.
+        capacity_: The bits per object that repeat, under the best cost.
         result_: The whole `ClusterResult`.
     """
 

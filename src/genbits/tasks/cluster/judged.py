@@ -142,7 +142,7 @@ class JudgedClusters(Result):
 
     @property
     def table(self) -> pd.DataFrame:
-        """A row an object: its cluster after merging, its given one, and the verdict on that."""
+        """A row per object: its cluster after merging, its given one, and the verdict on that."""
         given = self.verdicts.reindex(self.given_labels)
         columns = {"cluster": self.labels, "given": given["cluster"].array, "verdict": given["verdict"].array}
         return pd.DataFrame(columns, pd.Index(self.names, name="object"))

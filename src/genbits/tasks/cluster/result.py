@@ -26,7 +26,7 @@ class ClusterResult(Result):
     """Two answers: how many separate groups there are, and how fine a partition repeats.
 
     Attributes:
-        curves: For each cost and each k from 2, bits an object against beta.
+        curves: For each cost and each k from 2, bits per object against beta.
         steps: For each of those, how many steps of annealing lead to its peak.
         chosen: The k of `fine_probabilities`, if the user chose one.
         standardised: The result for standardised rows, where the objects differ mainly in their mean level.
@@ -81,7 +81,7 @@ class ClusterResult(Result):
 
     @cached_property
     def bits(self) -> pd.DataFrame:
-        """The capacity in bits an object, with a row for each k and a column for each cost."""
+        """The capacity in bits per object, with a row for each k and a column for each cost."""
         columns = {cost: {1: 0.0} | {k: c.capacity_bits for k, c in own.items()} for cost, own in self.curves.items()}
         return pd.DataFrame(columns).rename_axis("k")
 
@@ -126,7 +126,7 @@ class ClusterResult(Result):
 
     @cached_property
     def table(self) -> pd.DataFrame:
-        """A row an object: its group and its cluster in the fine partition, with their probabilities."""
+        """A row per object: its group and its cluster in the fine partition, with their probabilities."""
         columns: dict[str, object] = {}
         for prefix, result in (("", self), ("standardised_", self.standardised)):
             for kind, shares in (("", result.probabilities), ("fine_", result.fine_probabilities)) if result else ():
@@ -155,7 +155,7 @@ class ClusterResult(Result):
         return self.problem.method
 
     def to_frame(self) -> pd.DataFrame:
-        """A row an object, as in `table`."""
+        """A row per object, as in `table`."""
         return self.table.reset_index()
 
     def _fields(self) -> dict[str, Any]:

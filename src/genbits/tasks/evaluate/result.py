@@ -146,7 +146,7 @@ class Evaluation(Result):
         )
 
     def to_frame(self) -> pd.DataFrame:
-        """A row a class. Their bounds hold together."""
+        """A row per class. Their bounds hold together."""
         rows = [
             (one.name, one.certificate.rows, one.certificate.errors, one.certificate.bound, one.auc)
             for one in self.classes

@@ -60,7 +60,7 @@ def select_features(
         groups: Each row's subject. A subject's rows stay together. By default a column of repeated subjects is
             looked for, and "none" says that the rows are independent.
         every_column: Take columns such as `time` and `id` as features too.
-        deals: How many times the rows are dealt into halves.
+        deals: How many times the rows are split in half.
         n_jobs: Processes; by default 1.
     """
     require_seed(seed)

@@ -24,10 +24,10 @@ class FeatureResult(Result):
     """The `discoveries`, the top features of all rows, and how many of a half's top ones the other half finds too.
 
     Attributes:
-        features: A row for each, best first. `in_both_halves` is the share of deals in which both halves had it on
+        features: A row for each, best first. `in_both_halves` is the share of splits in which both halves had it on
             their lists, and adds up to `found_again`. `in_a_half` is the share of halves that had it, which is high
             for the winners even on pure noise. `q_value` is the least `fdr` at which it is a `discovery`.
-        overlaps: The count of shared top features in each deal.
+        overlaps: The count of shared top features in each split.
         by_chance: Their mean once the target is shuffled.
         lengths: `found_again` and `by_chance` for lists of other lengths.
         fdr: The share of the discoveries that may be false, on average over studies.
@@ -119,7 +119,7 @@ class FeatureResult(Result):
         return rows
 
     def to_frame(self) -> pd.DataFrame:
-        """A row a feature, best first."""
+        """A row per feature, best first."""
         return self.features.copy()
 
     def _fields(self) -> dict[str, Any]:

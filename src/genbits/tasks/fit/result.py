@@ -119,7 +119,7 @@ class FitResult(Result):
         return " ".join([*sentences, f"The independent unit is the {self.evaluation.unit}."])
 
     def to_frame(self) -> pd.DataFrame:
-        """A row a class, or with requirements a row a measure. Their bounds hold together."""
+        """A row per class, or with requirements a row per measure. Their bounds hold together."""
         return (self.signoff or self.evaluation).to_frame()
 
     def _network_method(self, rows: str, chosen: Candidate) -> str:

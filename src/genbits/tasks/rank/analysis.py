@@ -101,8 +101,8 @@ def rank(
         date_order: "day-first" or "month-first", for dates such as 01/02/2024.
         top_k: `top_set` holds the true best so many.
         capacity: False gives only the leaderboard, which is far quicker.
-        deals: How many times one table is dealt into halves. By default 8; fewer past 200 items or 250,000 rows.
-        seed: Fixes the deals and the posterior's draws.
+        deals: How many times one table is split in half. By default 8; fewer past 200 items or 250,000 rows.
+        seed: Fixes the splits and the posterior's draws.
         n_jobs: Threads; by default up to 4, and with -1 one a core.
     """
     given = locals()

@@ -50,7 +50,7 @@ def shift(
     """The peak over beta of the mean of log2(K sum_k q'_k q''_k), where q = softmax(beta x logits) over K classes.
 
     Args:
-        first, second: A classifier's outputs on paired inputs, with a row an object and a column a class: arrays,
+        first, second: A classifier's outputs on paired inputs, with a row per object and a column per class: arrays,
             tensors or DataFrames, whose rows and columns are matched by name. Non-negative rows that sum to 1 or
             100 are probabilities, and others logits. One column is a binary classifier's positive class.
         groups: The subject of each row of `first`, where a subject has several. It widens the standard error.

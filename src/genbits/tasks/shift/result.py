@@ -18,7 +18,7 @@ class ShiftResult(Result):
 
     Attributes:
         beta: The factor on the logits at which the two outputs agree most.
-        curve: Bits an object against beta. On large inputs it comes from a sample of the rows.
+        curve: Bits per object against beta. On large inputs it comes from a sample of the rows.
         objects: Each object's likeliest class on the `first` and `second` side, and its `bits` at `beta`.
         colours: The known kind of some objects, by their names.
     """

@@ -21,7 +21,7 @@ Setting = tuple[str, float]
 
 @dataclass(frozen=True, eq=False)
 class SweepResult(Result):
-    """`runs` has a row a run: `prior`, `beta`, `seed`, `diverged`, and a column for each side and measure.
+    """`runs` has a row per run: `prior`, `beta`, `seed`, `diverged`, and a column for each side and measure.
 
     The sides are train, validation and test, so one column is `test_accuracy`. A run that diverged has NaN there.
     """
@@ -140,7 +140,7 @@ class SweepResult(Result):
         )
 
     def to_frame(self) -> pd.DataFrame:
-        """A row a run."""
+        """A row per run."""
         return self.runs.copy()
 
     def _fields(self) -> dict[str, Any]:

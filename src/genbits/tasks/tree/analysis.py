@@ -52,7 +52,7 @@ def spanning_tree(
     """Find the best spanning tree, how probable each edge is, and how many of its bits would repeat.
 
     Args:
-        first, second, more: One table of observations (a row a sample, a column a vertex), one edge list with a
+        first, second, more: One table of observations (a row per sample, a column per vertex), one edge list with a
             column of weights for each instance, or two or more instances: tables, square or condensed matrices, edge
             lists, scipy sparse matrices or networkx graphs. A list or an array of three axes may hold them.
         input: "observations", "matrix" or "edges", where the data do not show it.
@@ -67,8 +67,8 @@ def spanning_tree(
             a column of repeated subjects is looked for, and "none" says that the rows are independent. For graphs,
             each instance's subject; or in one long edge list, each row's instance.
         every_column: Take columns such as `time` as vertices too.
-        deals: How often rows or instances are dealt into halves. By default 8, and fewer past 600 vertices.
-        seed: Fixes the deals, the shuffles and Prim's starting vertex.
+        deals: How often rows or instances are split in half. By default 8, and fewer past 600 vertices.
+        seed: Fixes the splits, the shuffles and Prim's starting vertex.
         n_jobs: Threads; by default up to 4.
     """
     for name, value, choices in (

@@ -101,7 +101,7 @@ class TreeResult(Result):
         return self.pooled.approximate(algorithm, int(self.curves[algorithm].resolution) if step is None else step)
 
     def to_frame(self) -> pd.DataFrame:
-        """A row an edge, as in `edges`."""
+        """A row per edge, as in `edges`."""
         return self.edges.copy()
 
     def _fields(self) -> dict[str, Any]:
