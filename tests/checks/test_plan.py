@@ -158,6 +158,14 @@ def test_losses_that_differ_between_subjects_give_both_bounds(rng):
     assert examine_losses(rng.random(1200) < (age - 20) / 60, columns).subject is None
 
 
+def test_the_bound_for_known_wards_is_also_only_for_their_known_patients(rng):
+    who = np.arange(3000) // 50
+    columns = pd.DataFrame({"ward": [f"w{k % 10}" for k in who], "patient": [f"p{k}" for k in who]})
+    losses = rng.random(3000) < (who % 2) / 2 + rng.random(60)[who] / 2
+    (values,) = examine_losses(losses, columns).checks.details("both_bounds")
+    assert values == "the 10 values of 'ward' and those of 'patient'"
+
+
 def test_subjects_are_found_without_labels(rng):
     x, _, who = herd(rng, 1)
     columns = pd.DataFrame({"cage": rng.permutation(who), "tag": who})

@@ -252,3 +252,10 @@ def test_rows_that_only_share_a_few_related_columns_are_no_copies():
     rows = pd.DataFrame({"town": town, "county": town // 2, "coast": town < 3, "zone": town % 3, "verdict": truth})
     guess = truth ^ (rng.random(2000) < 0.03)
     assert evaluate(truth, guess, data=rows).answer == evaluate(truth, guess).answer
+
+
+def test_a_trees_probabilities_are_neither_subjects_nor_copies():
+    rng = np.random.default_rng(0)
+    shares = rng.dirichlet([0.1] * 5, 25)[rng.integers(25, size=3000)]
+    truth, guess = (shares.cumsum(1) < rng.random((3000, 1))).sum(1), shares.argmax(1)
+    assert evaluate(truth, guess, data=pd.DataFrame(shares).add_prefix("p")).answer == evaluate(truth, guess).answer

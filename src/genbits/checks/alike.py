@@ -30,12 +30,16 @@ LEAST_SHARE = 0.05
 
 @dataclass(frozen=True)
 class Subjects:
-    """A column that may name subjects. `is_code` says that its role is to name things."""
+    """A column that may name subjects. `is_code` says that its role is to name things.
+
+    `second` is a column in which rows are alike even within these subjects. No bound over rows covers its new values.
+    """
 
     name: str
     codes: Ints
     is_code: bool
     numbers: Floats | None = None
+    second: str | None = None
 
     @property
     def count(self) -> int:
@@ -48,7 +52,8 @@ class Subjects:
 
     @property
     def values(self) -> str:
-        return f"the {self.count:,} values of {quoted(self.name)}"
+        own = f"the {self.count:,} values of {quoted(self.name)}"
+        return own if self.second is None else f"{own} and those of {quoted(self.second)}"
 
     @property
     def clause(self) -> str:
@@ -116,7 +121,9 @@ def most_alike(
         share = max(least, 0 if suspect.is_code or suspect.in_blocks else LEAST_SHARE)
         is_measurement = suspect.numbers is not None and likeness.local < max(share, likeness.share / 2)
         if not is_measurement and are_alike(points, codes, share, alpha / len(suspects)):
-            found.append((likeness.ratio, suspect))
+            is_name = suspect.numbers is None or not (suspect.numbers[rows] % 1).any()
+            found.append(((is_name, likeness.ratio), suspect))
+    # A fraction can only stand in for a name.
     # F is the factor by which the subjects raise a mean's variance, so where units nest it picks the cautious one.
     return max(found, key=lambda pair: pair[0])[1] if found else None
 

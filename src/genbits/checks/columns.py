@@ -69,7 +69,9 @@ class Columns:
         return self if len(positions) == len(self) else replace(self, values=self.values[positions])
 
     def thinned(self) -> Self:
-        kept = _thinned(self.having("number"))
+        return self.only(_thinned(self.having("number")))
+
+    def only(self, kept: Mask) -> Self:
         return self if kept.all() else type(self)(*(part[..., kept] for part in vars(self).values()))
 
     def without(self, columns: Mask) -> Self:

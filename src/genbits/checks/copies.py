@@ -46,19 +46,13 @@ def has_copies(x: NDArray[Any], prints: Fingerprints, labels: Ints, groups: Ints
     counts = np.ones(len(x), bool) if groups is None else ~pd.DataFrame({0: prints, 1: groups}).duplicated().to_numpy()
     repeats = ~firsts(prints)
     rows, copies = np.bincount(labels, counts), np.bincount(labels, counts & repeats)
-    # A copy keeps its class, so the rows of other classes that equal a class's show how often rows coincide.
-    others = _frequencies(prints - labels.astype(np.uint64)) - _frequencies(prints)
-    across = np.bincount(labels, others * ~repeats) / (len(x) - np.bincount(labels)).clip(1)
+    # A copy keeps its class, so equal rows of different classes show how often rows coincide.
+    across = pd.Series((prints - labels.astype(np.uint64))[~repeats]).duplicated(keep=False).mean()
     for label in np.flatnonzero(copies > FEW * rows):
-        by_chance = rows[label] * max(across[label], _coincidence(x, np.flatnonzero(~repeats & (labels == label))))
+        by_chance = rows[label] * max(across, _coincidence(x, np.flatnonzero(~repeats & (labels == label))))
         if pdtrc(copies[label] - 1, CORRELATION * by_chance) < ALPHA / len(rows):
             return True
     return False
-
-
-def _frequencies(prints: Fingerprints) -> Ints:
-    codes = pd.factorize(prints)[0]
-    return np.bincount(codes)[codes]
 
 
 def too_varied_to_coincide(x: NDArray[Any]) -> bool:
@@ -85,7 +79,7 @@ def require_apart(data: Fingerprints, test: Fingerprints, kind: str = "test") ->
     overlap = int(np.isin(test, data).sum())
     if overlap == 0:
         return []
-    twins = int((_frequencies(data) > 1).sum())
+    twins = int(pd.Series(data).duplicated(keep=False).sum())
     most_by_chance = occam(len(data), twins, delta=1e-3)
     least_seen = 1 - occam(len(test), len(test) - overlap, delta=1e-3)
     found = f"Of {counted(len(test), kind + ' row')}, {overlap:,} also stand in the training data"
