@@ -122,7 +122,7 @@ def _of_scores(labels: pd.Series, columns: Named, request: Request) -> Lineup:
     others = int((~positive).sum())
     losses = [((own >= np.partition(own, others)[others]) != positive).astype(float) for own in scores.values()]
     models = [scored(name, classes, own, request.abstain) for name, own in scores.items()]
-    if any(own[positive].mean() < own[~positive].mean() for own in scores.values()):
+    if any((own - own.mean()) @ positive < 0 for own in scores.values()):
         note = f"A score is lower for {quoted(names[true[positive][0]])} than for the rest. Is it for the other class?"
         return Lineup(models, losses, classes, (note,))
     return Lineup(models, losses, classes)
