@@ -136,7 +136,7 @@ def test_the_command(cli, rng):
 
 def test_a_few_wrong_labels_do_not_join_two_separate_groups():
     rng, truth = np.random.default_rng(0), np.arange(400) % 2
-    points = np.r_[rng.normal(truth[:, None] * [12, 0]), np.linspace([0, 0], [12, 0], 12) + [0, 1.5]]
+    points = np.r_[rng.normal(truth[:, None] * [12, 0]), np.linspace([0, 1.5], [12, 1.5], 12)]
     labels = np.r_[truth, np.arange(12) >= 6]
     labels[:6] = 1 - labels[:6]
     assert genbits.cluster(points, labels=labels, scale="none").clusters == 2
