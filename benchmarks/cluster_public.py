@@ -29,6 +29,11 @@ def found(data: Any, cost: str = "kmeans") -> genbits.ClusterResult:
     return genbits.cluster(data, costs=[cost], max_clusters=2)
 
 
+def by_silhouette(x: np.ndarray) -> np.ndarray:
+    tries = (KMeans(k, random_state=0).fit_predict(x) for k in range(2, 21))
+    return max(tries, key=lambda own: silhouette_score(x, own, sample_size=600, random_state=0))
+
+
 def sets(folder: str) -> None:
     """The index is against the nearest of a set's reference labellings, without its noise points."""
     stored = np.load(Path(folder) / "clusters/labelled_sets.npz")
@@ -37,10 +42,10 @@ def sets(folder: str) -> None:
     rows = {}
     for name in names:
         x, references = stored[f"{name}/x"], stored[f"{name}/labels"]
-        means = [KMeans(k, random_state=0).fit_predict(x) for k in range(2, 21)]
         methods = {
             "genbits": found(x).labels,
-            "k-means": max(means, key=lambda own: silhouette_score(x, own, sample_size=600, random_state=0)),
+            "k-means": by_silhouette(x),
+            "k-means, standardised": by_silhouette((x - x.mean(0)) / x.std(0).clip(1e-9)),
             "HDBSCAN": HDBSCAN(min_cluster_size=15, copy=True).fit_predict(x),
         }
         rows[name] = {
