@@ -77,7 +77,7 @@ def test_text_vectors_are_the_masked_mean_whatever_the_batch():
     np.testing.assert_allclose(pretrained.embed(release, texts), np.stack(alone), atol=1e-5)
 
 
-def test_images_in_certify_and_fit_share_the_cache(monkeypatch, tmp_path):
+def test_images_are_certified_fitted_and_cached(monkeypatch, tmp_path):
     release = reachable(IMAGES)
     x, y = stripes(120)
     result = certify(x, y, encoder=IMAGES)
@@ -85,8 +85,9 @@ def test_images_in_certify_and_fit_share_the_cache(monkeypatch, tmp_path):
     # Rough features are trusted to one part in 2^14 of their length.
     rough, exact = (pretrained.embed(release, x[:8], exact=exact) for exact in (False, True))
     assert abs(rough - exact).max() < 2.0**-14 * np.linalg.norm(exact, axis=1).min() / 10
-    monkeypatch.setattr(pretrained, "_forward", lambda *arguments: pytest.fail("not cached"))
-    assert verify(result.model, x, y)
+    with monkeypatch.context() as patch:
+        patch.setattr(pretrained, "_encoder", lambda *arguments: pytest.fail("not cached"))
+        assert verify(result.model, x, y)
     save_model(BottleneckClassifier(encoder=IMAGES, epochs=10, regularisation="medium").fit(x, y), tmp_path / "model")
     assert load_model(tmp_path / "model").score(x, y) > 0.95
 

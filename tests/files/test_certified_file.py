@@ -77,6 +77,12 @@ def test_stored_certificates_of_format_2_keep_verifying_and_predicting(name):
     assert model.predict_proba(x[:3]).tolist() == expected
 
 
+def test_a_stored_certificate_on_a_pretrained_encoder_keeps_verifying(monkeypatch, tmp_path):
+    monkeypatch.chdir(STORED)  # It names the folder ./v2-transformer, which holds random weights.
+    monkeypatch.setattr("huggingface_hub.constants.HF_ASSETS_CACHE", str(tmp_path))
+    assert verify(load_model("v2-certified-pretrained.json"), *data_2("photos")).objections == ()
+
+
 def test_a_later_version_asks_for_an_upgrade(tmp_path):
     text = (STORED / "v1-certified-tree.json").read_text()
     (tmp_path / "model").write_text(text.replace('"format_version": 1', '"format_version": 99'))

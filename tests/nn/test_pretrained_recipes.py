@@ -4,6 +4,7 @@ import json
 import os
 import subprocess
 import sys
+from functools import partial
 from pathlib import Path
 from unittest.mock import Mock
 
@@ -13,7 +14,7 @@ import torch
 import transformers as hf
 
 from genbits import BottleneckClassifier, InputError
-from genbits.nn import hub, ranks
+from genbits.nn import arithmetic, hub, ranks
 from genbits.nn.pretrained import embed, latest
 from genbits.releases import Release
 
@@ -72,15 +73,24 @@ def test_a_masked_autoencoder_sees_every_patch_and_a_random_encoder_is_refused(s
 
 
 def test_exact_features_are_the_same_on_another_processor(save, tmp_path):
-    folder = save(hf.Dinov2Config(**PATCHES))
+    folder = save(hf.Dinov2Config(**PATCHES, initializer_range=0.5))
     program = "import sys, numpy; from genbits.nn.pretrained import *; x = numpy.load('x.npy')\n"
     program += "numpy.save('found.npy', embed(latest(sys.argv[1]), x, exact=True))"
     np.save(tmp_path / "x.npy", IMAGES)
     plain = os.environ | {"ATEN_CPU_CAPABILITY": "default", "HF_ASSETS_CACHE": str(tmp_path / "empty")}
     subprocess.run([sys.executable, "-c", program, folder], cwd=tmp_path, env=plain, check=True)
-    np.testing.assert_allclose(
-        np.load(tmp_path / "found.npy"), embed(latest(folder), IMAGES, exact=True), atol=1e-12, rtol=0
-    )
+    here = embed(latest(folder), IMAGES, exact=True)
+    np.testing.assert_allclose(np.load(tmp_path / "found.npy"), here, atol=1e-12, rtol=0)
+
+
+@pytest.mark.skipif(not hasattr(torch.backends.cudnn, "conv"), reason="torch has no fp32_precision before 2.9")
+def test_the_callers_precision_for_a_gpu_is_set_aside_and_kept(request):
+    settings = torch.backends.cudnn.conv
+    request.addfinalizer(partial(setattr, settings, "fp32_precision", settings.fp32_precision))
+    settings.fp32_precision = "ieee"
+    with arithmetic.full_precision(torch.device("cuda")):
+        assert not torch.backends.cudnn.enabled
+    assert torch.backends.cudnn.enabled
 
 
 def test_the_callers_autocast_changes_nothing(save):

@@ -5,24 +5,24 @@ import inspect
 import math
 import re
 import sqlite3
-from collections.abc import Iterator
-from contextlib import AbstractContextManager, closing, contextmanager, nullcontext
+from collections.abc import Callable
+from contextlib import AbstractContextManager, closing, nullcontext
 from typing import Any
 
 import numpy as np
 import torch
 from numpy.typing import NDArray
 from torch import Tensor
-from torch.overrides import TorchFunctionMode
 
 from genbits.errors import InputError
-from genbits.nn import hub
+from genbits.nn import arithmetic, hub
 from genbits.nn.hardware import choose_device
 from genbits.progress import Progress, silent
 from genbits.releases import POOLINGS, Release
 from genbits.wording import quoted
 
-BATCH = 32
+BATCH_PIXELS, BATCH_TEXTS = 2**16, 32
+"""About 3,000 patches or tokens: enough to multiply at full rate, in blocks of memory that can be used again."""
 MOST_TOKENS = 256
 LARGEST_SIDE = 224
 ZOOM = 3
@@ -67,74 +67,62 @@ def embed(
         known = {key: row[0] for key in keys for row in cache.execute("SELECT vector FROM vectors WHERE key=?", [key])}
         # Texts of like length share a batch, which spares padding.
         new = sorted({key: i for i, key in enumerate(keys) if key not in known}.values(), key=lambda i: len(items[i]))
-        for start in range(0, len(new), BATCH):
-            progress("Running the pretrained encoder", start, len(new))
-            batch = new[start : start + BATCH]
-            vectors = _forward(release, [items[i] for i in batch], exact, device)
-            if start == 0:
-                _require_repeatable(release, items[batch[0]], vectors[0], exact, device)
-            found = {keys[i]: vector.tobytes() for i, vector in zip(batch, vectors, strict=True)}
-            with cache:
-                cache.executemany("REPLACE INTO vectors VALUES (?, ?)", found.items())
-            known |= found
+        if new:
+            encode, size = _encoder(release, items[0], exact, device), _batch_size(items[0], exact)
+            for start in range(0, len(new), size):
+                progress("Running the pretrained encoder", start, len(new))
+                batch = new[start : start + size]
+                vectors = encode([items[i] for i in batch])
+                if start == 0:
+                    _require_repeatable(release, vectors[0], encode([items[batch[0]]])[0])
+                found = {keys[i]: vector.tobytes() for i, vector in zip(batch, vectors, strict=True)}
+                with cache:
+                    cache.executemany("REPLACE INTO vectors VALUES (?, ?)", found.items())
+                known |= found
     return np.array([np.frombuffer(known[key], dtype) for key in keys])
 
 
-def _require_repeatable(release: Release, item: Any, vector: NDArray[np.floating], exact: bool, device: str) -> None:
+def _batch_size(item: Any, exact: bool) -> int:
+    if isinstance(item, str):
+        return BATCH_TEXTS
+    side = min(max(item.shape[:2]), LARGEST_SIDE // ZOOM)
+    return min(BATCH_PIXELS // side**2, 64) // (2 if exact else 1)
+
+
+def _require_repeatable(release: Release, vector: NDArray[np.floating], again: NDArray[np.floating]) -> None:
     """The cache would hide an encoder that draws at random. Rounding alone moves a vector by a millionth."""
-    if np.linalg.norm(_forward(release, [item], exact, device)[0] - vector) > 1e-3 * np.linalg.norm(vector):
+    if np.linalg.norm(again - vector) > 1e-3 * np.linalg.norm(vector):
         raise InputError(f"The encoder {quoted(release.source)} gives other features on each run. Name another.")
 
 
-@torch.inference_mode()
-def _forward(release: Release, items: list[Any], exact: bool, device: str) -> NDArray[np.floating]:
-    model, texts = hub.model_of(release), isinstance(items[0], str)
+def _encoder(release: Release, item: Any, exact: bool, device: str) -> Callable[[list[Any]], NDArray[np.floating]]:
+    """For batches of items like this one."""
+    model, texts = hub.model_of(release), isinstance(item, str)
     if texts == (model.main_input_name == "pixel_values"):
         given, taken = ("text", "images") if texts else ("images", "text")
         raise InputError(
             f"The encoder {quoted(release.source)} takes {taken}, but these data are {given}. Name another."
         )
     place = choose_device(device)
-    model.to("cpu" if exact and place.type == "mps" else place, torch.float64 if exact else torch.float32)
-    with _full_precision(model.device), _arithmetic(release, exact, model.device):
-        vectors = _of_texts(release, model, items) if texts else _of_images(release, model, np.stack(items))
-    if not vectors.isfinite().all():
-        raise InputError(f"The encoder {quoted(release.source)} overflowed on these rows. Name another.")
-    return vectors.cpu().numpy()
+    with torch.inference_mode():
+        model.to("cpu" if exact and place.type == "mps" else place, torch.float64 if exact else torch.float32)
+    rules = _arithmetic(release, exact, model.device)
 
+    @torch.inference_mode()
+    def encode(items: list[Any]) -> NDArray[np.floating]:
+        with arithmetic.full_precision(model.device), rules:
+            vectors = _of_texts(release, model, items) if texts else _of_images(release, model, np.stack(items))
+        if not vectors.isfinite().all():
+            raise InputError(f"The encoder {quoted(release.source)} overflowed on these rows. Name another.")
+        return vectors.cpu().numpy()
 
-@contextmanager
-def _full_precision(device: torch.device) -> Iterator[None]:
-    """Whatever the caller's autocast. A GPU's default for convolutions keeps only three digits."""
-    on_gpu = torch.backends.cudnn.flags(enabled=False) if device.type == "cuda" else nullcontext()
-    with torch.autocast(device.type, enabled=False), on_gpu:
-        yield
+    return encode
 
 
 def _arithmetic(release: Release, exact: bool, device: torch.device) -> AbstractContextManager[Any]:
     if exact:
-        return _AllInFloat64() if release.pooling else nullcontext()
-    return _LinearByOneDnn() if device.type == "cpu" and torch.backends.mkldnn.is_available() else nullcontext()
-
-
-class _LinearByOneDnn(TorchFunctionMode):
-    """Still in float32. torch's usual library multiplies at half this rate on AMD's processors."""
-
-    def __torch_function__(self, func: Any, types: Any, args: Any = (), kwargs: Any = None) -> Any:
-        if func is torch.nn.functional.linear and len(args) == 3 and args[0].dtype == torch.float32:
-            return torch.ops.mkldnn._linear_pointwise(*args, "none", [], "")
-        return func(*args, **(kwargs or {}))
-
-
-class _AllInFloat64(TorchFunctionMode):
-    """Some encoders drop to float32 for a step, whose last digits then differ between processors."""
-
-    def __torch_function__(self, func: Any, types: Any, args: Any = (), kwargs: Any = None) -> Any:
-        def widened(value: Any) -> Any:
-            return torch.float64 if value is torch.float32 else value
-
-        func = Tensor.double if func is Tensor.float else func
-        return func(*map(widened, args), **{name: widened(value) for name, value in (kwargs or {}).items()})
+        return arithmetic.Float64() if release.pooling else nullcontext()
+    return arithmetic.Float32() if device.type == "cpu" and torch.backends.mkldnn.is_available() else nullcontext()
 
 
 def _of_images(release: Release, model: Any, images: NDArray[np.uint8]) -> Tensor:
