@@ -6,7 +6,7 @@ import torch
 from torch.nn import functional
 
 from genbits import BottleneckClassifier, InputError
-from genbits.nn import Convnet, inference
+from genbits.nn import Convnet, inference, skipping
 from genbits.nn.convnet import layers
 from genbits.nn.network import Blueprint, Network
 from genbits.nn.optimisers import Muon, evened
@@ -125,18 +125,31 @@ def test_tempering_finds_a_known_temperature_and_changes_no_answer():
 
 def test_smoothing_leaves_probabilities_bold_and_a_resumed_training_ends_the_same():
     images, labels = strokes(400, leaning=False)
-    start, schedule = small_network(mirrored=True), Schedule("one-cycle", 4, 32, 0.01, 0.05, muon_gain=10)
+    start, schedule = small_network(mirrored=True), Schedule("one-cycle", 4, 32, 0.01, 0.05, muon_gain=10, kept=0.5)
 
     def training():
         options = {"beta": 0, "schedule": schedule, "device": CPU, "augment": "flip", "smoothing": 0.4}
         return Training(copy.deepcopy(start), images, labels, **options)
 
     straight, resumed = training(), training()
-    resumed.resume(next(iter([straight.state() for _ in straight])))
-    assert list(resumed) == [2, 3, 4]
+    resumed.resume([straight.state() for _ in straight][1])
+    assert list(resumed) == [3, 4]
     np.testing.assert_equal(resumed.network.weights(), straight.network.weights())
     # The smoothed labels themselves ask for 0.8.
     assert inference.run(straight.network, images).probabilities[np.arange(400), labels].mean() > 0.87
+
+
+def test_skipping_keeps_each_classs_hardest_rows_and_its_share_and_forgets_no_row():
+    torch.manual_seed(0)
+    labels = (torch.rand(1000) < 0.1).long()
+    losses = torch.rand(1000) + labels
+    draws = [skipping.rows_kept(losses, labels, 0.5) for _ in range(100)]
+    assert {len(rows.unique()) for rows in draws} == {500}
+    often = torch.bincount(torch.cat(draws)) / 100
+    for own in (labels == 0, labels == 1):
+        assert often[own].mean() == pytest.approx(0.5, abs=0.02)
+        assert (often[own & (losses > losses[own].quantile(0.7))] == 1).all()
+        assert 0 < often[own].min() <= often[own & (losses < losses[own].median())].max() < 0.5
 
 
 def test_doubt_sees_through_wrong_labels_to_the_true_classes_probabilities():

@@ -21,7 +21,7 @@ from torch.nn.parallel import DistributedDataParallel
 
 from genbits import Bottleneck, BottleneckClassifier, InputError, load_model
 from genbits.cli.app import main
-from genbits.nn import ranks
+from genbits.nn import ranks, training
 from genbits.nn.network import Blueprint, Network
 from genbits.nn.training import Schedule, Training
 
@@ -46,10 +46,11 @@ def network_after_steps(distributed):
     torch.manual_seed(0)
     x, labels = torch.randn(45, 5).numpy(), np.arange(45) % 3
     network = Network(Blueprint("mlp", (5,), 3, 4, "cdvib-lossy", 1, False))
-    schedule, cpu = Schedule("paper", 3, 45, 1e-3, 0.1), torch.device("cpu")
-    with mock.patch("torch.randn_like", torch.zeros_like):
-        list(Training(network, x, labels, beta=0.5, schedule=schedule, device=cpu, distributed=distributed))
-    return network.state_dict()
+    schedule, cpu = Schedule("paper", 3, 45, 1e-3, 0.1, kept=0.999), torch.device("cpu")
+    in_float32 = mock.patch.object(training, "has_bfloat16", return_value=False)
+    with mock.patch("torch.randn_like", torch.zeros_like), in_float32:
+        list(run := Training(network, x, labels, beta=0.5, schedule=schedule, device=cpu, distributed=distributed))
+    return network.state_dict() | {"losses": run.losses}
 
 
 def on_each_rank():

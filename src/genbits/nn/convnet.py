@@ -9,6 +9,8 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+from genbits.nn.pooling import MaxPool
+
 COMPONENTS = 16
 """The patches' strongest directions. With both signs they fill two of a CPU's vectors."""
 LARGEST_LAST_MAP = 25
@@ -78,7 +80,7 @@ def _block(layer: Layer) -> Iterator[nn.Module]:
     nn.init.dirac_(convolution.weight[: layer.inputs])
     yield convolution
     if layer.pools:
-        yield nn.MaxPool2d(2)
+        yield MaxPool()
     # The statistics must keep up with a training of a few dozen steps. The next convolution does the scaling.
     norm = nn.BatchNorm2d(layer.outputs, momentum=0.4)
     norm.weight.requires_grad_(False)

@@ -4,6 +4,8 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+from genbits.nn.pooling import MaxPool
+
 WIDTH = 256
 
 
@@ -29,11 +31,11 @@ def cnn4(channels: int, height: int, width: int, *, dropout: float = 0.0) -> nn.
     return nn.Sequential(
         _PairedConv(channels),
         _PairedConv(8),
-        nn.MaxPool2d(2),
+        MaxPool(),
         nn.LeakyReLU(),
         nn.Conv2d(8, 16, 3, padding=1),
         nn.Conv2d(16, 16, 3, padding=1),
-        nn.MaxPool2d(2),
+        MaxPool(),
         nn.LeakyReLU(),
         _Dropout(dropout),
         nn.Linear(16 * (height // 4) * (width // 4), WIDTH),

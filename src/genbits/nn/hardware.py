@@ -26,6 +26,10 @@ def has_bfloat16(device: torch.device) -> bool:
     return device.type == "cpu" and torch.cpu._is_avx512_bf16_supported()
 
 
+def has_graphs(device: torch.device) -> bool:
+    return device.type == "cuda"
+
+
 @contextmanager
 def seeded(seed: int, device: torch.device) -> Iterator[None]:
     """Seed torch and make float32 its default type. The caller gets their own state and type back afterwards."""

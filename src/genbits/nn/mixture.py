@@ -69,7 +69,8 @@ class MixturePrior(CentrePrior):
         class_rows = chosen_count.sum(1, keepdim=True)
 
         # A new component averages its first rows evenly, and less than a row moves one by less than a step.
-        count, steps = counts[:, :2], mean.new_tensor([[self.step], [VARIANCE_STEP]]).mul_(self.stride).clamp_(max=1)
+        count = counts[:, :2]
+        steps = torch.stack([mean.new_full((1,), min(self.stride * step, 1)) for step in (self.step, VARIANCE_STEP)])
         reach = torch.maximum(steps / count.clamp(min=1), (taken[:, None] + count).clamp(min=1e-12).reciprocal())
         mean_pull, variance_pull = (reach * row_weights[:, :2])[..., None].unbind(1)
         kept = (1 - reach[:, 1] * count[:, 1]).clamp(min=0)

@@ -16,7 +16,7 @@ class AdamW:
         self.state = [*self.averages, *self.squares, *self.steps]
 
     @torch.no_grad()
-    def step(self, learning_rate: float) -> None:
+    def step(self, learning_rate: float | Tensor) -> None:
         used = [index for index, weight in enumerate(self.weights) if weight.grad is not None]
         weights, averages, squares, steps = (
             [tensors[index] for index in used] for tensors in (self.weights, self.averages, self.squares, self.steps)
@@ -56,13 +56,13 @@ class Muon:
         self.state = [torch.zeros_like(weight) for weight in weights]
 
     @torch.no_grad()
-    def step(self, learning_rate: float) -> None:
+    def step(self, learning_rate: float | Tensor) -> None:
         for weight, velocity in zip(self.weights, self.state, strict=True):
             assert weight.grad is not None
             velocity.mul_(self.MOMENTUM).add_(weight.grad)
             ahead = weight.grad.add_(velocity, alpha=self.MOMENTUM).permute(0, 2, 3, 1)
             direction = evened(ahead.flatten(1), self.dtype).view(ahead.shape).permute(0, 3, 1, 2)
-            weight.mul_(len(weight) ** 0.5 / weight.norm()).sub_(direction, alpha=self.gain * learning_rate)
+            weight.mul_(len(weight) ** 0.5 / weight.norm()).sub_(self.gain * learning_rate * direction.float())
             weight.grad = None
 
 

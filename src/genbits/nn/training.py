@@ -11,22 +11,24 @@ from torch import Tensor
 from torch.nn import functional
 
 from genbits.errors import InputError
-from genbits.nn import inference, ranks
+from genbits.nn import inference, ranks, skipping
 from genbits.nn.augmentation import CONVNET_SHIFT, augmented
 from genbits.nn.centres import CentrePrior
-from genbits.nn.hardware import has_bfloat16, random_state, recycle_large_blocks, set_random_state
+from genbits.nn.hardware import has_bfloat16, has_graphs, random_state, recycle_large_blocks, set_random_state
 from genbits.nn.network import Network
 from genbits.nn.optimisers import AdamW, Muon
+from genbits.nn.replay import Replay
 
 SCHEDULES = ("one-cycle", "paper")
 WARM_UP = 0.25
 """The share of one-cycle training over which beta rises, and usually the learning rate."""
-LONGEST_STRIDE, FEWEST_MOVES = 8, 300
-"""A move of the centres adds 5% to a step, so long trainings move them less often, and as much further."""
+LONGEST_STRIDE, FEWEST_MOVES, FEWEST_MLP_MOVES = 8, 300, 75
+"""A move of the centres adds 5% to a step, or 60% to the mlp's. So they move less often, and as much further."""
 SPARE_SHARE, MOST_SPARE_ROWS = 0.05, 500
 """Smoothing makes probabilities timid, and so few unseen rows are enough to fit the one number that mends that."""
 
 State = dict[str, NDArray[np.generic]]
+Number = float | Tensor
 
 
 @dataclass(frozen=True)
@@ -34,6 +36,7 @@ class Schedule:
     """`one-cycle` is AdamW rising to `learning_rate` and falling to 0. `paper` is appendix D.6's Adam.
 
     With a `muon_gain`, convolutions train by Muon at that many times the rate, which rises over the share `rise`.
+    After the first few, an epoch takes the share `kept` of the rows, and skips easy ones.
     """
 
     name: str
@@ -43,6 +46,7 @@ class Schedule:
     weight_decay: float
     muon_gain: float = 0.0
     rise: float = WARM_UP
+    kept: float = 1.0
 
     @property
     def momenta(self) -> tuple[float, float]:
@@ -85,11 +89,11 @@ class Training:
         self.device, self.augment, self.epochs_done = device, augment, 0
         self.smoothing, self.doubt = smoothing, doubt
         self.inputs, self.targets = torch.from_numpy(x).to(device), torch.from_numpy(labels).long().to(device)
+        self.losses = torch.zeros(len(labels), device=device)
         network.adapt(self.inputs)
         counts = torch.bincount(self.targets, minlength=network.blueprint.classes)
         self.class_weights = len(labels) / (len(counts) * counts.clamp(min=1)) if balanced else None
-        # A small dense network spends longer casting than it saves.
-        self.halved = has_bfloat16(device) and network.blueprint.encoder != "mlp"
+        self.halved = has_bfloat16(device)
         # Even batches, so that none is left with a single row.
         self.batches = max(1, round(len(labels) / schedule.batch_size))
 
@@ -97,19 +101,25 @@ class Training:
         self.optimisers = self._optimisers()
         self.stride = 1
         if isinstance(prior := network.bottleneck.prior, CentrePrior) and not network.blueprint.published:
-            self.stride = prior.stride = max(1, min(schedule.epochs * self.batches // FEWEST_MOVES, LONGEST_STRIDE))
+            moves = FEWEST_MLP_MOVES if network.blueprint.encoder == "mlp" else FEWEST_MOVES
+            self.stride = prior.stride = max(1, min(schedule.epochs * self.batches // moves, LONGEST_STRIDE))
         self.rank, self.ranks = ranks.place() if distributed else (0, 1)
         if self.ranks > 1:
             self._join_ranks()
 
     def __iter__(self) -> Iterator[int]:
+        prior = self.network.bottleneck.prior
+        # A user's encoder may do what no graph can record, and ranks exchange their rows between kernels.
+        recordable = has_graphs(self.device) and self.network.blueprint.encoder != "own" and self.ranks == 1
+        replay = Replay(self._step, self.device) if recordable else None
         for epoch in range(self.epochs_done, self.schedule.epochs):
             self.network.train()
-            order = torch.randperm(len(self.targets), device=self.device)
-            self._follow_first([order])
-            for index, rows in enumerate(order.tensor_split(self.batches)):
-                self.network.bottleneck.prior.train((epoch * self.batches + index) % self.stride == 0)
-                loss = self._step(rows, *self.schedule.at(epoch + (index + 0.5) / self.batches))
+            order = self._order(epoch)
+            batches = order.tensor_split(max(1, round(self.batches * len(order) / len(self.targets))))
+            for index, rows in enumerate(batches):
+                prior.train((epoch * len(batches) + index) % self.stride == 0)
+                numbers = *self.schedule.at(epoch + (index + 0.5) / len(batches)), epoch % 2
+                loss = replay(prior.training, rows, *numbers) if replay else self._step(rows, *numbers)
             if not loss.isfinite():
                 raise DivergenceError(
                     f"Training diverged in epoch {epoch + 1}. Lower the learning rate or beta, "
@@ -146,30 +156,41 @@ class Training:
         ]
         return [optimiser for optimiser in optimisers if optimiser.weights]
 
-    def _step(self, batch: Tensor, learning_rate: float, beta_share: float) -> Tensor:
+    def _order(self, epoch: int) -> Tensor:
+        if self.schedule.kept < 1 and epoch >= skipping.WHOLE_EPOCHS:
+            order = skipping.rows_kept(self.losses, self.targets, self.schedule.kept)
+        else:
+            order = torch.randperm(len(self.targets), device=self.device)
+        self._follow_first([order])
+        return order
+
+    def _step(self, batch: Tensor, learning_rate: Number, beta_share: Number, turn: Number) -> Tensor:
         network, rows = self.network, batch.tensor_split(self.ranks)[self.rank]
-        x, labels = self._varied(rows), self.targets.index_select(0, rows)
+        x, labels = self._varied(rows, turn), self.targets.index_select(0, rows)
         with torch.enable_grad():
-            with torch.autocast(self.device.type, torch.bfloat16, enabled=self.halved):
+            with torch.autocast(self.device.type, torch.bfloat16, enabled=self.halved, cache_enabled=False):
                 features = network.features(x)
             latent, rate = network.bottleneck(features, labels)
-            misfit = self._misfit(network.head(latent), labels)
-            loss = misfit / len(batch) + self.beta * beta_share * (len(rows) / len(batch)) * rate
+            logits = network.head(latent)
+            loss = self._misfit(logits, labels) / len(batch) + self.beta * beta_share * (len(rows) / len(batch)) * rate
         # backward(), unlike autograd.grad, lays each gradient out like its weight, as the fused kernel assumes.
         loss.backward()
         if self.ranks > 1:
             ranks.add_up([loss.detach(), *map(_gradient, self.weights)])
         for optimiser in self.optimisers:
             optimiser.step(learning_rate)
-        return loss
+        if self.schedule.kept < 1:
+            losses = functional.cross_entropy(logits.detach(), labels, reduction="none")
+            self.losses.index_copy_(0, batch, ranks.gathered(losses)[0][0] if self.ranks > 1 else losses)
+        return loss.detach()
 
-    def _varied(self, rows: Tensor) -> Tensor:
+    def _varied(self, rows: Tensor, turn: Number) -> Tensor:
         x = self.inputs.index_select(0, rows)
         if not self.augment:
             return x
         if self.network.blueprint.encoder == "convnet":
             # Its few epochs do best with short shifts, and with each image mirrored in every other epoch.
-            return augmented(x, self.augment, CONVNET_SHIFT, turns=rows + self.epochs_done)
+            return augmented(x, self.augment, CONVNET_SHIFT, turns=rows % 2 + turn)
         return augmented(x, self.augment)
 
     def _misfit(self, logits: Tensor, labels: Tensor) -> Tensor:
@@ -197,7 +218,8 @@ class Training:
 
     def _tensors(self) -> dict[str, Tensor]:
         moments = (tensor for one in self.optimisers for tensor in one.state)
-        return self.network.state_dict() | {f"optimiser.{index}": tensor for index, tensor in enumerate(moments)}
+        optimisers = {f"optimiser.{index}": tensor for index, tensor in enumerate(moments)}
+        return self.network.state_dict() | optimisers | {"losses": self.losses}
 
 
 class DivergenceError(InputError):

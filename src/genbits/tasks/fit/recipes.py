@@ -126,6 +126,8 @@ def choose_strength(losses: Callable[[str], Floats]) -> str:
     for rival in ("medium", "light"):
         rival_losses = losses(rival)
         gain = best_losses - rival_losses
+        if gain.mean() < 0:
+            break  # Past the best strength, less only does worse.
         if gain.mean() > 1.5 * gain.std() / np.sqrt(len(gain)):
             best, best_losses = rival, rival_losses
     return best
