@@ -71,7 +71,7 @@ def ours(encoder: str, bfloat16: bool, threads: int | None = None) -> float:
     options = {"beta": 0.005, "schedule": Schedule("one-cycle", 1, 128, 1e-4, 0.05)}
     if encoder == "convnet":
         blueprint = replace(blueprint, encoder="convnet", prior="none", features=DEFAULT.features)
-        options = {"beta": 0, "schedule": replace(DEFAULT.schedule, epochs=1), "augment": "flip-shift"}
+        options = {"beta": 0, "schedule": replace(DEFAULT.schedule, epochs=1, kept=1), "augment": "flip-shift"}
     with mock.patch("genbits.nn.training.has_bfloat16", return_value=bfloat16):
         training = Training(Network(blueprint), IMAGES, LABELS, device=CPU, **options)
     with hardware.threads(threads):

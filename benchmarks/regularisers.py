@@ -21,10 +21,11 @@ NARROWEST = {"encoder": "convnet", "budget": 1, "augment": "flip-shift"}
 VALIDATION_ROWS = 2500
 CASES: dict[str, tuple[tuple[float, ...], dict[str, Any]]] = {
     "wrong": ((0.2, 1, 5), {"rows": 5000, "epochs": 15, "label_noise": 0.3}),
+    "wrong-long": ((), {"rows": 5000, "epochs": 40, "label_noise": 0.3}),
     "few": ((0.2, 1, 5), {"rows": 1000, "epochs": 20}),
     "all": ((0.2, 1), {"epochs": 2}),
 }
-"""The multiples of the usual betas that each case tries, and its options."""
+"""The multiples of the usual betas that each case tries, and its options. With none, it leaves out the priors."""
 SMOOTHINGS, DOUBTS = (0.2, 0.5), (0.3, 0.6)
 
 
@@ -58,11 +59,13 @@ def compare(data: Any, case: str, store: genbits.Checkpoints) -> None:
     smoothing, doubt = best("smoothing", SMOOTHINGS), best("doubt", DOUBTS)
     show(case, f"smoothing {smoothing}", sweep(priors="none", smoothing=smoothing))
     show(case, f"doubt {doubt}", sweep(priors="none", doubt=doubt))
+    show(case, "", sweep(priors="none"))
+    if not multiples:
+        return
     betas = {prior: [round(usual * each, 6) for each in multiples] for prior, usual in DEFAULT_BETA.items()}
-    chosen = sweep(betas=betas, seeds=1).chosen
-    show(case, "", sweep(betas={prior: [beta] for prior, beta in chosen}))
-    prior, beta = next(setting for setting in chosen if setting[0] != "none")
-    show(case, f"smoothing {smoothing}", sweep(priors=prior, betas=beta, smoothing=smoothing))
+    chosen = {prior: [beta] for prior, beta in sweep(betas=betas, seeds=1).chosen if prior != "none"}
+    show(case, "", sweep(priors=list(chosen), betas=chosen))
+    show(case, f"smoothing {smoothing}", sweep(priors=list(chosen), betas=chosen, smoothing=smoothing))
 
 
 if __name__ == "__main__":

@@ -71,6 +71,17 @@ def test_muon_evens_out_singular_values_and_steps_as_torchs_does():
     torch.testing.assert_close(weight.flatten(1), twin, atol=0.015, rtol=0)
 
 
+def test_a_short_budget_skips_rows_and_trains_on_no_more_of_them_than_it_buys():
+    def visits(budget):
+        schedule = for_convnet((32, 32, 3), 2000, budget).schedule
+        whole = min(schedule.epochs, skipping.WHOLE_EPOCHS)
+        return whole + schedule.kept * (schedule.epochs - whole), schedule.kept
+
+    (few, half), (more, _), ample = visits(5.5), visits(5.75), visits(1000)
+    assert more / few == pytest.approx(1.75 / 1.5)
+    assert (half, ample) == (pytest.approx(0.5, abs=0.05), (40, 1))
+
+
 def test_a_budget_buys_epochs_and_then_width_and_few_rows_stay_small():
     def size(rows, budget, shape=(32, 32, 3)):
         recipe = for_convnet(shape, rows, budget)
@@ -142,14 +153,14 @@ def test_smoothing_leaves_probabilities_bold_and_a_resumed_training_ends_the_sam
 def test_skipping_keeps_each_classs_hardest_rows_and_its_share_and_forgets_no_row():
     torch.manual_seed(0)
     labels = (torch.rand(1000) < 0.1).long()
-    losses = torch.rand(1000) + labels
-    draws = [skipping.rows_kept(losses, labels, 0.5) for _ in range(100)]
+    unsure = torch.rand(1000) + labels
+    draws = [skipping.rows_kept(unsure, labels, 0.5) for _ in range(100)]
     assert {len(rows.unique()) for rows in draws} == {500}
     often = torch.bincount(torch.cat(draws)) / 100
     for own in (labels == 0, labels == 1):
         assert often[own].mean() == pytest.approx(0.5, abs=0.02)
-        assert (often[own & (losses > losses[own].quantile(0.7))] == 1).all()
-        assert 0 < often[own].min() <= often[own & (losses < losses[own].median())].max() < 0.5
+        assert (often[own & (unsure > unsure[own].quantile(0.65))] == 1).all()
+        assert 0 < often[own].min() <= often[own & (unsure < unsure[own].median())].max() < 0.5
 
 
 def test_doubt_sees_through_wrong_labels_to_the_true_classes_probabilities():

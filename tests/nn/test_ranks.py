@@ -50,7 +50,7 @@ def network_after_steps(distributed):
     in_float32 = mock.patch.object(training, "has_bfloat16", return_value=False)
     with mock.patch("torch.randn_like", torch.zeros_like), in_float32:
         list(run := Training(network, x, labels, beta=0.5, schedule=schedule, device=cpu, distributed=distributed))
-    return network.state_dict() | {"losses": run.losses}
+    return network.state_dict() | {"unsure": run.unsure}
 
 
 def on_each_rank():

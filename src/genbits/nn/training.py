@@ -36,7 +36,8 @@ class Schedule:
     """`one-cycle` is AdamW rising to `learning_rate` and falling to 0. `paper` is appendix D.6's Adam.
 
     With a `muon_gain`, convolutions train by Muon at that many times the rate, which rises over the share `rise`.
-    After the first few, an epoch takes the share `kept` of the rows, and skips easy ones.
+    After the first few, an epoch takes the share `kept` of the rows, and skips easy ones. Muon's steps
+    shrink by that share: long ones guard against memorising, for which such a training has no time.
     """
 
     name: str
@@ -89,7 +90,7 @@ class Training:
         self.device, self.augment, self.epochs_done = device, augment, 0
         self.smoothing, self.doubt = smoothing, doubt
         self.inputs, self.targets = torch.from_numpy(x).to(device), torch.from_numpy(labels).long().to(device)
-        self.losses = torch.zeros(len(labels), device=device)
+        self.unsure = torch.zeros(len(labels), device=device)
         network.adapt(self.inputs)
         counts = torch.bincount(self.targets, minlength=network.blueprint.classes)
         self.class_weights = len(labels) / (len(counts) * counts.clamp(min=1)) if balanced else None
@@ -152,13 +153,13 @@ class Training:
             AdamW([w for w in self.weights if w not in priors | filters], schedule.momenta, schedule.weight_decay),
             # Decay would pull a prior's class means together, whatever the rate asks for.
             AdamW([w for w in self.weights if w in priors], schedule.momenta, 0.0),
-            Muon([w for w in self.weights if w in filters], schedule.muon_gain, self.halved),
+            Muon([w for w in self.weights if w in filters], schedule.muon_gain * schedule.kept, self.halved),
         ]
         return [optimiser for optimiser in optimisers if optimiser.weights]
 
     def _order(self, epoch: int) -> Tensor:
         if self.schedule.kept < 1 and epoch >= skipping.WHOLE_EPOCHS:
-            order = skipping.rows_kept(self.losses, self.targets, self.schedule.kept)
+            order = skipping.rows_kept(self.unsure, self.targets, self.schedule.kept)
         else:
             order = torch.randperm(len(self.targets), device=self.device)
         self._follow_first([order])
@@ -180,8 +181,8 @@ class Training:
         for optimiser in self.optimisers:
             optimiser.step(learning_rate)
         if self.schedule.kept < 1:
-            losses = functional.cross_entropy(logits.detach(), labels, reduction="none")
-            self.losses.index_copy_(0, batch, ranks.gathered(losses)[0][0] if self.ranks > 1 else losses)
+            unsure = 1 - logits.detach().softmax(1).amax(1)
+            self.unsure.index_copy_(0, batch, ranks.gathered(unsure)[0][0] if self.ranks > 1 else unsure)
         return loss.detach()
 
     def _varied(self, rows: Tensor, turn: Number) -> Tensor:
@@ -219,7 +220,7 @@ class Training:
     def _tensors(self) -> dict[str, Tensor]:
         moments = (tensor for one in self.optimisers for tensor in one.state)
         optimisers = {f"optimiser.{index}": tensor for index, tensor in enumerate(moments)}
-        return self.network.state_dict() | optimisers | {"losses": self.losses}
+        return self.network.state_dict() | optimisers | {"unsure": self.unsure}
 
 
 class DivergenceError(InputError):

@@ -9,6 +9,7 @@ import numpy as np
 from genbits.arrays import Floats
 from genbits.nn.convnet import layers
 from genbits.nn.encoders import WIDTH
+from genbits.nn.skipping import WHOLE_EPOCHS
 from genbits.nn.training import Schedule
 
 DEFAULT_BETA = {"none": 0.0, "vib": 0.005, "ceb": 0.01, "cdvib": 0.005, "cdvib-lossy": 0.01, "mixture": 0.05}
@@ -23,6 +24,8 @@ CONVNET_FEATURES = (64, 96, 128, 192, 256, 384, 512)
 FEATURES_AN_EPOCH = 32
 """A wider network pays only if it can have an epoch for each this many features."""
 MOST_CONVNET_EPOCHS = 40
+LEAST_KEPT = 0.5
+"""Twice the epochs on the harder half of the rows gain about a point on whole ones."""
 SECONDS_A_PRODUCT, SECONDS_A_VALUE, SECONDS_A_STEP = 7e-12, 0.95e-9, 2e-3
 """Training's cost on two cores with bfloat16. No clock is read, so that every machine trains the same network."""
 SECONDS_TO_START, TRAINING_SHARE = 4.0, 0.9
@@ -90,15 +93,16 @@ def for_convnet(shape: tuple[int, ...], rows: int, budget: float) -> Recipe:
     batch_size = int(np.clip(rows // 20, 32, 256))
     seconds = TRAINING_SHARE * max(budget - SECONDS_TO_START, budget / 4)
 
-    def epochs(features: int) -> int:
-        return int(seconds / (rows * (_seconds_an_image(shape, features) + SECONDS_A_STEP / batch_size)))
+    def passes(features: int) -> float:
+        return seconds / (rows * (_seconds_an_image(shape, features) + SECONDS_A_STEP / batch_size))
 
-    fitting = (one for one in CONVNET_FEATURES if one <= 6 * rows**0.5 and epochs(one) * FEATURES_AN_EPOCH >= one)
+    fitting = (one for one in CONVNET_FEATURES if one <= 6 * rows**0.5 and passes(one) * FEATURES_AN_EPOCH >= one)
     features = max(fitting, default=CONVNET_FEATURES[0])
-    count = max(1, min(epochs(features), MOST_CONVNET_EPOCHS))
+    bought = min(max(passes(features), 1), MOST_CONVNET_EPOCHS)
+    epochs, kept = _spent(bought)
     # Muon's steps have a fixed length, so noisier or more numerous ones must be shorter.
-    rate = 0.01 * (batch_size / 256) ** 0.5 * min(1, 400 * batch_size / (count * rows)) ** (1 / 3)
-    schedule = Schedule("one-cycle", count, batch_size, rate, weight_decay=0.05, muon_gain=24, rise=0.05)
+    rate = 0.01 * (batch_size / 256) ** 0.5 * min(1, 400 * batch_size / (bought * rows)) ** (1 / 3)
+    schedule = Schedule("one-cycle", epochs, batch_size, rate, weight_decay=0.05, muon_gain=24, rise=0.05, kept=kept)
     return Recipe(schedule, smoothing=0.2, features=features)
 
 
@@ -107,7 +111,13 @@ def for_scout(shape: tuple[int, ...], rows: int) -> Recipe:
     schedule = for_convnet(shape, rows, DEFAULT_BUDGET).schedule
     batch_size = 64 if rows >= 2000 else 32
     epochs = min(math.ceil(90 * batch_size / rows), 10)
-    return Recipe(replace(schedule, epochs=epochs, batch_size=batch_size), features=CONVNET_FEATURES[0])
+    return Recipe(replace(schedule, epochs=epochs, kept=1.0, batch_size=batch_size), features=CONVNET_FEATURES[0])
+
+
+def _spent(passes: float) -> tuple[int, float]:
+    """The epochs that take as long as so many passes over the rows, and the share of the rows that later ones keep."""
+    later = min(int((passes - WHOLE_EPOCHS) / LEAST_KEPT), MOST_CONVNET_EPOCHS - WHOLE_EPOCHS)
+    return (WHOLE_EPOCHS + later, (passes - WHOLE_EPOCHS) / later) if later > 0 else (int(passes), 1.0)
 
 
 def _seconds_an_image(shape: tuple[int, ...], features: int) -> float:

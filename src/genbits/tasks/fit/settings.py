@@ -96,4 +96,5 @@ class Settings(Terms):
     @property
     def overrides(self) -> dict[str, Any]:
         epochs, batch_size = (value and int(value) for value in (self.epochs, self.batch_size))
-        return {"epochs": epochs, "batch_size": batch_size, "learning_rate": self.learning_rate}
+        kept = 1.0 if epochs else None  # Epochs that are asked for are whole ones.
+        return {"epochs": epochs, "kept": kept, "batch_size": batch_size, "learning_rate": self.learning_rate}

@@ -11,7 +11,7 @@ from scipy.special import stdtrit
 
 from genbits.hints import for_reader
 from genbits.results import Result
-from genbits.wording import aligned, counted, listed, percent
+from genbits.wording import aligned, listed, percent
 
 MEASURES = ("accuracy", "log_likelihood", "draw_accuracy", "draw_log_likelihood", "calibration_error", "latent_bits")
 
@@ -127,9 +127,11 @@ class SweepResult(Result):
             return "Every setting diverged, so there is nothing to compare. Lower the learning rate or the betas."
         if not self.chosen:
             low, high = (percent(value) for value in self.means["test_accuracy"].agg(["min", "max"]))
+            if len(self.means) == 1:
+                return f"Estimate, not a guarantee: test {self.accuracy_name} is {low}."
             return (
                 f"Estimate, not a guarantee: test {self.accuracy_name} runs from {low} to {high} over "
-                f"{counted(len(self.means), 'setting')}. None is chosen, since no rows were kept for validation."
+                f"{len(self.means)} settings. None is chosen, since no rows were kept for validation."
             )
         (prior, beta), best = self.chosen[0], self.means.loc[self.chosen[0]]
         name = "training without a prior" if prior == "none" else f"{prior} at beta {beta:g}"
