@@ -71,15 +71,17 @@ def test_muon_evens_out_singular_values_and_steps_as_torchs_does():
     torch.testing.assert_close(weight.flatten(1), twin, atol=0.015, rtol=0)
 
 
-def test_a_short_budget_skips_rows_and_trains_on_no_more_of_them_than_it_buys():
-    def visits(budget):
-        schedule = for_convnet((32, 32, 3), 2000, budget).schedule
+def test_a_short_budget_skips_some_of_many_rows_and_trains_on_no_more_than_it_buys():
+    def passes(rows, budget):
+        schedule = for_convnet((32, 32, 3), rows, budget).schedule
         whole = min(schedule.epochs, skipping.WHOLE_EPOCHS)
         return whole + schedule.kept * (schedule.epochs - whole), schedule.kept
 
-    (few, half), (more, _), ample = visits(5.5), visits(5.75), visits(1000)
-    assert more / few == pytest.approx(1.75 / 1.5)
-    assert (half, ample) == (pytest.approx(0.5, abs=0.05), (40, 1))
+    (few, half), (more, _) = passes(45_000, 104), passes(45_000, 114)
+    assert (more / few, half) == (pytest.approx(1.1), pytest.approx(0.52, abs=0.02))
+    assert passes(45_000, 10**5) == (40, 1)
+    assert passes(5000, 20)[1] == 1
+    assert all(0.5 <= passes(rows, budget)[1] <= 1 for rows in range(9000, 50_000, 3000) for budget in range(5, 60))
 
 
 def test_a_budget_buys_epochs_and_then_width_and_few_rows_stay_small():

@@ -24,8 +24,8 @@ CONVNET_FEATURES = (64, 96, 128, 192, 256, 384, 512)
 FEATURES_AN_EPOCH = 32
 """A wider network pays only if it can have an epoch for each this many features."""
 MOST_CONVNET_EPOCHS = 40
-LEAST_KEPT = 0.5
-"""Twice the epochs on the harder half of the rows gain about a point on whole ones."""
+LEAST_KEPT, ROWS_WORTH_EVERY_EPOCH = 0.5, 10_000
+"""Twice the epochs on the harder half gain over a point on 45,000 rows. On 5,000 they only memorise sooner."""
 SECONDS_A_PRODUCT, SECONDS_A_VALUE, SECONDS_A_STEP = 7e-12, 0.95e-9, 2e-3
 """Training's cost on two cores with bfloat16. No clock is read, so that every machine trains the same network."""
 SECONDS_TO_START, TRAINING_SHARE = 4.0, 0.9
@@ -99,7 +99,7 @@ def for_convnet(shape: tuple[int, ...], rows: int, budget: float) -> Recipe:
     fitting = (one for one in CONVNET_FEATURES if one <= 6 * rows**0.5 and passes(one) * FEATURES_AN_EPOCH >= one)
     features = max(fitting, default=CONVNET_FEATURES[0])
     bought = min(max(passes(features), 1), MOST_CONVNET_EPOCHS)
-    epochs, kept = _spent(bought)
+    epochs, kept = _spent(bought, max((ROWS_WORTH_EVERY_EPOCH / rows) ** 0.5, LEAST_KEPT))
     # Muon's steps have a fixed length, so noisier or more numerous ones must be shorter.
     rate = 0.01 * (batch_size / 256) ** 0.5 * min(1, 400 * batch_size / (bought * rows)) ** (1 / 3)
     schedule = Schedule("one-cycle", epochs, batch_size, rate, weight_decay=0.05, muon_gain=24, rise=0.05, kept=kept)
@@ -114,10 +114,12 @@ def for_scout(shape: tuple[int, ...], rows: int) -> Recipe:
     return Recipe(replace(schedule, epochs=epochs, kept=1.0, batch_size=batch_size), features=CONVNET_FEATURES[0])
 
 
-def _spent(passes: float) -> tuple[int, float]:
+def _spent(passes: float, least_kept: float) -> tuple[int, float]:
     """The epochs that take as long as so many passes over the rows, and the share of the rows that later ones keep."""
-    later = min(int((passes - WHOLE_EPOCHS) / LEAST_KEPT), MOST_CONVNET_EPOCHS - WHOLE_EPOCHS)
-    return (WHOLE_EPOCHS + later, (passes - WHOLE_EPOCHS) / later) if later > 0 else (int(passes), 1.0)
+    later = min(int((passes - WHOLE_EPOCHS) / least_kept), MOST_CONVNET_EPOCHS - WHOLE_EPOCHS)
+    if least_kept >= 1 or later < 1 or later < passes - WHOLE_EPOCHS:
+        return int(passes), 1.0
+    return WHOLE_EPOCHS + later, (passes - WHOLE_EPOCHS) / later
 
 
 def _seconds_an_image(shape: tuple[int, ...], features: int) -> float:
