@@ -15,7 +15,8 @@ from torch.nn import functional
 
 from genbits.nn import Convnet, hardware
 from genbits.nn.network import Blueprint, Network
-from genbits.nn.training import Schedule, Training
+from genbits.nn.schedule import Schedule
+from genbits.nn.training import Training
 from genbits.tasks.fit.recipes import DEFAULT_BUDGET, for_convnet
 from genbits.tasks.parallel import side_by_side
 

@@ -19,7 +19,8 @@ from genbits.files.datasets import read_dataset
 from genbits.nn import hardware, inference
 from genbits.nn.inference import Outputs
 from genbits.nn.network import Blueprint, Network
-from genbits.nn.training import Schedule, Training
+from genbits.nn.schedule import Schedule
+from genbits.nn.training import Training
 
 ROWS, CLASSES, DRAWS = 5000, 10, 20
 BETAS = (0.001, 0.01, 0.1, 0.3, 1, 3, 10)

@@ -10,7 +10,8 @@ from genbits.nn import Convnet, inference, skipping
 from genbits.nn.convnet import layers
 from genbits.nn.network import Blueprint, Network
 from genbits.nn.optimisers import Muon, evened
-from genbits.nn.training import Schedule, Training
+from genbits.nn.schedule import Schedule
+from genbits.nn.training import Training
 from genbits.tasks.fit.recipes import for_convnet
 from genbits.tasks.fit.variations import harmless_augmentation
 

@@ -23,7 +23,8 @@ from genbits import Bottleneck, BottleneckClassifier, InputError, load_model
 from genbits.cli.app import main
 from genbits.nn import ranks, training
 from genbits.nn.network import Blueprint, Network
-from genbits.nn.training import Schedule, Training
+from genbits.nn.schedule import Schedule
+from genbits.nn.training import Training
 
 LAYERS = [("ceb", False), ("cdvib", False), ("cdvib-lossy", False), ("cdvib-lossy", True), ("mixture", False)]
 

@@ -10,7 +10,8 @@ from torch.utils._pytree import tree_leaves
 from genbits.nn import centres, hardware, mixture, priors, training
 from genbits.nn.bottleneck import PRIORS
 from genbits.nn.network import Blueprint, Network
-from genbits.nn.training import Schedule, Training
+from genbits.nn.schedule import Schedule
+from genbits.nn.training import Training
 
 CASES = [
     *(("mlp", prior, {}) for prior in PRIORS),
@@ -50,7 +51,7 @@ class Recording(TorchDispatchMode):
 @contextmanager
 def graphs_on_the_cpu():
     cuda = dict.fromkeys(("Stream", "current_stream", "graph_pool_handle"), mock.Mock())
-    cuda |= {"device": nullcontext, "stream": nullcontext, "CUDAGraph": Recording, "graph": lambda graph, *_: graph}
+    cuda |= {"device": nullcontext, "stream": nullcontext, "CUDAGraph": Recording, "graph": lambda g, *_, **__: g}
     with mock.patch.multiple(torch.cuda, **cuda), mock.patch.object(training, "has_graphs", return_value=True):
         yield
 

@@ -7,9 +7,11 @@ from torch import nn
 from torch.nn import functional
 
 from genbits import InputError
-from genbits.nn import cnn4, training
+from genbits.nn import cnn4, hardware, training
 from genbits.nn.network import Blueprint, Network
-from genbits.nn.training import Schedule, Training
+from genbits.nn.pooling import MaxPool
+from genbits.nn.schedule import Schedule
+from genbits.nn.training import Training
 
 CPU = torch.device("cpu")
 
@@ -72,6 +74,20 @@ def test_the_loop_equals_a_plain_one_with_torchs_optimiser(name, monkeypatch):
             (functional.cross_entropy(twin.head(latent), y) + 0.1 * share * rate).backward()
             optimiser.step()
     torch.testing.assert_close(network.state_dict(), twin.state_dict(), atol=1e-4, rtol=1e-3)
+
+
+def test_seeding_leaves_the_callers_other_devices_alone(monkeypatch):
+    monkeypatch.setattr(torch.cuda, "manual_seed_all", lambda seed: pytest.fail("The GPUs were reseeded."))
+    before = torch.get_rng_state()
+    with hardware.seeded(3, CPU):
+        assert torch.rand(2).equal(torch.rand(2, generator=torch.Generator().manual_seed(3)))
+    assert torch.get_rng_state().equal(before)
+
+
+def test_pooling_has_torchs_gradient_on_odd_sizes_and_ties():
+    x = torch.randint(3, (2, 5, 7, 9)).float().contiguous(memory_format=torch.channels_last).requires_grad_()
+    weights = torch.randn(2, 5, 3, 4)
+    torch.testing.assert_close(*(torch.autograd.grad(pool(x), x, weights) for pool in (MaxPool(), nn.MaxPool2d(2))))
 
 
 def test_schedules():

@@ -82,9 +82,15 @@ def _block(layer: Layer) -> Iterator[nn.Module]:
     if layer.pools:
         yield MaxPool()
     # The statistics must keep up with a training of a few dozen steps. The next convolution does the scaling.
-    norm = nn.BatchNorm2d(layer.outputs, momentum=0.4)
+    norm = _Norm(layer.outputs, momentum=0.4)
     norm.weight.requires_grad_(False)
     yield from (norm, nn.SiLU())
+
+
+class _Norm(nn.BatchNorm2d):
+    def forward(self, x: Tensor) -> Tensor:
+        # On MPS, torch gets its gradient wrong for channels-last input.
+        return super().forward(x.contiguous() if x.is_mps else x)
 
 
 class _WhitePatches(nn.Module):

@@ -16,6 +16,8 @@ def choose_device(name: str) -> torch.device:
         torch.zeros(1, device=device).item()
     except (RuntimeError, AssertionError, TypeError, ImportError):
         raise InputError(f"The device {name!r} is not available here. Use auto, cpu, cuda, cuda:N or mps.") from None
+    if device.type == "mps" and torch.__version__ < "2.8":
+        raise InputError("The device mps needs torch 2.8 or later. Upgrade torch, or use cpu.")
     return device
 
 
@@ -35,12 +37,19 @@ def seeded(seed: int, device: torch.device) -> Iterator[None]:
     """Seed torch and make float32 its default type. The caller gets their own state and type back afterwards."""
     own_type = torch.get_default_dtype()
     with torch.random.fork_rng([] if device.type == "cpu" else [device], device_type=device.type):
-        torch.manual_seed(seed)
+        reseed(seed, device)
         torch.set_default_dtype(torch.float32)
         try:
             yield
         finally:
             torch.set_default_dtype(own_type)
+
+
+def reseed(seed: int, device: torch.device) -> None:
+    """The CPU and this device alone. torch.manual_seed would reseed every GPU of the caller's too."""
+    torch.default_generator.manual_seed(seed)
+    if device.type != "cpu":
+        set_random_state(torch.Generator(device).manual_seed(seed).get_state(), device)
 
 
 @contextmanager

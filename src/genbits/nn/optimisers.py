@@ -2,11 +2,10 @@
 
 import torch
 from torch import Tensor
-from torch.optim.adam import adam
 
 
 class AdamW:
-    """torch's fused kernel."""
+    """torch's fused kernel, called directly: its wrapper takes longer than a small network's update."""
 
     def __init__(self, weights: list[Tensor], momenta: tuple[float, float], weight_decay: float) -> None:
         self.weights, self.momenta, self.weight_decay = weights, momenta, weight_decay
@@ -21,21 +20,22 @@ class AdamW:
         weights, averages, squares, steps = (
             [tensors[index] for index in used] for tensors in (self.weights, self.averages, self.squares, self.steps)
         )
-        adam(
+        if not used:
+            return
+        torch._foreach_add_(steps, 1)
+        torch._fused_adamw_(
             weights,
             [weight.grad for weight in weights if weight.grad is not None],
             averages,
             squares,
             [],
             steps,
-            fused=True,
-            decoupled_weight_decay=True,
-            amsgrad=False,
+            lr=learning_rate,
             beta1=self.momenta[0],
             beta2=self.momenta[1],
-            lr=learning_rate,
             weight_decay=self.weight_decay,
             eps=1e-8,
+            amsgrad=False,
             maximize=False,
         )
         for weight in weights:

@@ -36,6 +36,10 @@ class Replay:
         with torch.cuda.device(self.device):
             return self._plainly(key) if self.runs[key] <= PLAIN_STEPS else self._replayed(key)
 
+    def close(self) -> None:
+        """A graph that a traceback kept alive could be collected during a later recording, and break it."""
+        self.recorded.clear()
+
     def _plainly(self, key: Hashable) -> Tensor:
         """On the stream that will record, since the libraries set themselves up for each stream."""
         self.stream.wait_stream(torch.cuda.current_stream())
@@ -47,7 +51,8 @@ class Replay:
     def _replayed(self, key: Hashable) -> Tensor:
         if key not in self.recorded:
             graph = torch.cuda.CUDAGraph()
-            with torch.cuda.graph(graph, self.memory, self.stream):
+            # By default, any use of the GPU by another of the program's threads would abort the recording.
+            with torch.cuda.graph(graph, self.memory, self.stream, capture_error_mode="thread_local"):
                 self.recorded[key] = graph, self.step(*self.slots[key])
         graph, result = self.recorded[key]
         graph.replay()

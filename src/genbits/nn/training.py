@@ -1,8 +1,7 @@
 """The one training loop."""
 
-import math
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from contextlib import closing, nullcontext
 
 import numpy as np
 import torch
@@ -14,14 +13,12 @@ from genbits.errors import InputError
 from genbits.nn import inference, ranks, skipping
 from genbits.nn.augmentation import CONVNET_SHIFT, augmented
 from genbits.nn.centres import CentrePrior
-from genbits.nn.hardware import has_bfloat16, has_graphs, random_state, recycle_large_blocks, set_random_state
+from genbits.nn.hardware import has_bfloat16, has_graphs, random_state, recycle_large_blocks, reseed, set_random_state
 from genbits.nn.network import Network
 from genbits.nn.optimisers import AdamW, Muon
 from genbits.nn.replay import Replay
+from genbits.nn.schedule import Schedule
 
-SCHEDULES = ("one-cycle", "paper")
-WARM_UP = 0.25
-"""The share of one-cycle training over which beta rises, and usually the learning rate."""
 LONGEST_STRIDE, FEWEST_MOVES, FEWEST_MLP_MOVES = 8, 300, 75
 """A move of the centres adds 5% to a step, or 60% to the mlp's. So they move less often, and as much further."""
 SPARE_SHARE, MOST_SPARE_ROWS = 0.05, 500
@@ -29,36 +26,6 @@ SPARE_SHARE, MOST_SPARE_ROWS = 0.05, 500
 
 State = dict[str, NDArray[np.generic]]
 Number = float | Tensor
-
-
-@dataclass(frozen=True)
-class Schedule:
-    """`one-cycle` is AdamW rising to `learning_rate` and falling to 0. `paper` is appendix D.6's Adam.
-
-    With a `muon_gain`, convolutions train by Muon at that many times the rate, which rises over the share `rise`.
-    After the first few, an epoch takes the share `kept` of the rows, and skips easy ones. Muon's steps
-    shrink by that share: long ones guard against memorising, for which such a training has no time.
-    """
-
-    name: str
-    epochs: int
-    batch_size: int
-    learning_rate: float
-    weight_decay: float
-    muon_gain: float = 0.0
-    rise: float = WARM_UP
-    kept: float = 1.0
-
-    @property
-    def momenta(self) -> tuple[float, float]:
-        return (0.5, 0.999) if self.name == "paper" else (0.9, 0.999)
-
-    def at(self, epoch: float) -> tuple[float, float]:
-        """The learning rate, and the share of beta that applies, this many epochs in."""
-        if self.name == "paper":
-            return self.learning_rate * 0.97 ** math.floor(epoch), 1.0
-        done = epoch / self.epochs
-        return self.learning_rate * min(done / self.rise, (1 - done) / (1 - self.rise)), min(done / WARM_UP, 1.0)
 
 
 class Training:
@@ -109,27 +76,13 @@ class Training:
             self._join_ranks()
 
     def __iter__(self) -> Iterator[int]:
-        prior = self.network.bottleneck.prior
         # A user's encoder may do what no graph can record, and ranks exchange their rows between kernels.
         recordable = has_graphs(self.device) and self.network.blueprint.encoder != "own" and self.ranks == 1
-        replay = Replay(self._step, self.device) if recordable else None
-        for epoch in range(self.epochs_done, self.schedule.epochs):
-            self.network.train()
-            order = self._order(epoch)
-            batches = order.tensor_split(max(1, round(self.batches * len(order) / len(self.targets))))
-            for index, rows in enumerate(batches):
-                prior.train((epoch * len(batches) + index) % self.stride == 0)
-                numbers = *self.schedule.at(epoch + (index + 0.5) / len(batches)), epoch % 2
-                loss = replay(prior.training, rows, *numbers) if replay else self._step(rows, *numbers)
-            if not loss.isfinite():
-                raise DivergenceError(
-                    f"Training diverged in epoch {epoch + 1}. Lower the learning rate or beta, "
-                    "or scale the inputs if the encoder is your own."
-                )
-            # Batch normalisation in a user's encoder has seen this rank's rows alone.
-            self._follow_first(self.network.encoder.buffers())
-            self.epochs_done = epoch + 1
-            yield self.epochs_done
+        with closing(Replay(self._step, self.device)) if recordable else nullcontext() as replay:
+            while self.epochs_done < self.schedule.epochs:
+                self._epoch(self.epochs_done, replay)
+                self.epochs_done += 1
+                yield self.epochs_done
         if len(self.spare[1]):
             inference.temper(self.network, *self.spare)
             self._follow_first(self.network.head.parameters())
@@ -156,6 +109,21 @@ class Training:
             Muon([w for w in self.weights if w in filters], schedule.muon_gain * schedule.kept, self.halved),
         ]
         return [optimiser for optimiser in optimisers if optimiser.weights]
+
+    def _epoch(self, epoch: int, replay: Replay | None) -> None:
+        prior, order = self.network.train().bottleneck.prior, self._order(epoch)
+        batches = order.tensor_split(max(1, round(self.batches * len(order) / len(self.targets))))
+        for index, rows in enumerate(batches):
+            prior.train((epoch * len(batches) + index) % self.stride == 0)
+            numbers = *self.schedule.at(epoch + (index + 0.5) / len(batches)), epoch % 2
+            loss = replay(prior.training, rows, *numbers) if replay else self._step(rows, *numbers)
+        if not loss.isfinite():
+            raise DivergenceError(
+                f"Training diverged in epoch {epoch + 1}. Lower the learning rate or beta, "
+                "or scale the inputs if the encoder is your own."
+            )
+        # Batch normalisation in a user's encoder has seen this rank's rows alone.
+        self._follow_first(self.network.encoder.buffers())
 
     def _order(self, epoch: int) -> Tensor:
         if self.schedule.kept < 1 and epoch >= skipping.WHOLE_EPOCHS:
@@ -211,7 +179,7 @@ class Training:
         if isinstance(prior := self.network.bottleneck.prior, CentrePrior):
             prior.synchronised = True
         # Equal seeds would give every rank's rows the same noise.
-        torch.manual_seed(int(torch.randint(2**31, (self.ranks,))[self.rank]))
+        reseed(int(torch.randint(2**31, (self.ranks,))[self.rank]), self.device)
 
     def _follow_first(self, tensors: Iterable[Tensor]) -> None:
         if self.ranks > 1:

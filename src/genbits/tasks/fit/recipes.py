@@ -9,8 +9,8 @@ import numpy as np
 from genbits.arrays import Floats
 from genbits.nn.convnet import layers
 from genbits.nn.encoders import WIDTH
+from genbits.nn.schedule import Schedule
 from genbits.nn.skipping import WHOLE_EPOCHS
-from genbits.nn.training import Schedule
 
 DEFAULT_BETA = {"none": 0.0, "vib": 0.005, "ceb": 0.01, "cdvib": 0.005, "cdvib-lossy": 0.01, "mixture": 0.05}
 DEFAULT_PRIOR = "cdvib-lossy"

@@ -13,7 +13,7 @@ from genbits.errors import (
 from genbits.nn import hardware
 from genbits.nn.augmentation import AUGMENTATIONS
 from genbits.nn.network import Encoder
-from genbits.nn.training import SCHEDULES
+from genbits.nn.schedule import SCHEDULES
 from genbits.releases import require_encoder
 from genbits.tasks.fit import recipes
 from genbits.tasks.fit.terms import Terms
