@@ -111,6 +111,20 @@ def test_a_new_category_works_and_is_named(fitted, plants):
     assert "'peat'" in fitted.review(peat)[0]
 
 
+@pytest.mark.parametrize("learned", [(True, False), ("Yes", "No"), ("Y", "N")])
+@pytest.mark.parametrize("later", [(1, 0), (1.0, 0.0), ("TRUE", "FALSE"), ("yes", "no"), (True, False)])
+def test_a_yes_and_its_no_are_known_in_any_spelling(learned, later):
+    own, other = (pd.DataFrame({"paid": list(pair) * 10}) for pair in (learned, later))
+    inputs = TableInputs.fit(own, None)
+    np.testing.assert_array_equal(inputs.encode(other), inputs.encode(own))
+    assert inputs.novelties(other) == []
+
+
+def test_other_pairs_of_letters_are_no_yes_and_no():
+    inputs = TableInputs.fit(pd.DataFrame({"sex": list("FM") * 10}), None)
+    assert not inputs.encode(pd.DataFrame({"sex": [0, 1]})).any()
+
+
 def test_a_missing_column_or_a_word_among_numbers_is_refused(fitted, plants):
     with pytest.raises(InputError, match="no column 'height'"):
         fitted.predict(plants.drop(columns="height"))

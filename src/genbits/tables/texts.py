@@ -10,6 +10,7 @@ from genbits.tables import cells as read
 
 _IDEOGRAPHS = "\u3040-\u30ff\u3400-\u9fff"
 _WORD = re.compile(rf"[{_IDEOGRAPHS}]|[^\W{_IDEOGRAPHS}]+")
+YES, NO = ("true", "yes", "y", "t", "1"), ("false", "no", "n", "f", "0")
 
 
 def category_keys(cells: pd.Series, keep_case: bool) -> NDArray[np.object_]:
@@ -20,6 +21,16 @@ def category_keys(cells: pd.Series, keep_case: bool) -> NDArray[np.object_]:
         return "" if text.casefold() in read.MISSING_WORDS else text
 
     return read.convert(cells, category, "", object)
+
+
+def keys_among(cells: pd.Series, categories: tuple[str, ...], keep_case: bool) -> NDArray[np.object_]:
+    """Each cell's category. If the known ones are a yes and its no, as True and False are, so are 1 and 0."""
+    keys, known = category_keys(cells, keep_case), set(categories) - {""}
+    for yes, no in zip(YES, NO, strict=True):
+        if known == {yes, no}:
+            own = dict.fromkeys(YES, yes) | dict.fromkeys(NO, no)
+            return pd.Series(keys).replace(own).to_numpy(object)
+    return keys
 
 
 def words_in(text: str) -> set[str]:

@@ -15,10 +15,10 @@ from genbits.tables.rankings.vocabulary import ENDS, HIGH, LOW, MEASURES, is_no_
 from genbits.tables.rankings.written import are_truths, is_unfinished, read_numbers
 from genbits.tables.roles import role_of_numbers
 from genbits.tables.table import Table
+from genbits.tables.texts import NO, YES
 from genbits.wording import counted, listed, quoted
 
 MOST_ITEMS, MOST_COLUMNS, MOST_RESULTS = 5000, 50_000, 10_000_000
-_YES, _NO = ("true", "yes", "y", "t", "1"), ("false", "no", "n", "f", "0")
 _SHORT_SPREADS = frozenset(["se", "sd", "ci"])
 _INVERTING = frozenset(["neg", "negative", "minus", "inverse", "reciprocal", "per"])
 
@@ -139,8 +139,8 @@ class Columns:
     def flags(self, name: str, role: str) -> Mask:
         """False where a cell is empty."""
         answers = convert(cells := self.take(name, role), key, "", object)
-        refuse_first(cells, ~np.isin(answers, [*_YES, role, *_NO, ""]), "is neither yes nor no. Write one of those")
-        return np.isin(answers, [*_YES, role])
+        refuse_first(cells, ~np.isin(answers, [*YES, role, *NO, ""]), "is neither yes nor no. Write one of those")
+        return np.isin(answers, [*YES, role])
 
     def items(self, cells: pd.Series) -> tuple[list[str], Ints]:
         codes, spellings = pd.factorize(cells)

@@ -13,7 +13,7 @@ from genbits.arrays import Floats
 from genbits.progress import Progress, silent
 from genbits.tables.cells import to_numbers
 from genbits.tables.dates import DateOrder, date_order, to_days
-from genbits.tables.texts import category_keys, word_sets
+from genbits.tables.texts import category_keys, keys_among, word_sets
 from genbits.tasks.fit.embedding import Embedding
 from genbits.wording import counted
 
@@ -181,5 +181,5 @@ Column = UsedColumn | UnusedColumn
 
 
 def _one_hot(cells: pd.Series, categories: tuple[str, ...], keep_case: bool) -> Floats:
-    codes = pd.Index(categories, dtype=object).get_indexer(category_keys(cells, keep_case))
+    codes = pd.Index(categories, dtype=object).get_indexer(keys_among(cells, categories, keep_case))
     return (codes[:, None] == np.arange(len(categories))).astype(np.float32)

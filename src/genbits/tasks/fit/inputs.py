@@ -31,7 +31,7 @@ from genbits.tables.rows import (
     rows_for,
 )
 from genbits.tables.spellings import Spelling
-from genbits.tables.texts import category_keys
+from genbits.tables.texts import category_keys, keys_among
 from genbits.tasks.fit.columns import learn_columns, learn_numbers, text_columns
 from genbits.tasks.fit.embedding import Embedding
 from genbits.tasks.fit.encodings import (
@@ -161,7 +161,7 @@ class TableInputs:
         notes = []
         for column, cells in self._matched(rows):
             if isinstance(column, CategoryColumn):
-                new = set(category_keys(cells, column.keep_case)) - {"", *column.categories}
+                new = set(keys_among(cells, column.categories, column.keep_case)) - {"", *column.categories}
                 if new:
                     notes.append(
                         f"Column {quoted(column.name)} has categories that were rare or absent in training "
