@@ -16,6 +16,8 @@ def check_outputs(outputs: Iterable[Path | None], inputs: Iterable[str | os.Path
     taken = [Path(path) for path in inputs if path is not None]
     for path in filter(None, outputs):
         with _writing(path):
+            with suppress(FileNotFoundError):
+                path.lstat()  # From Python 3.14, exists() hides that a name is too long.
             if path.exists() and not path.is_file():
                 raise InputError(f"{path} is a folder or a device. Give a file's name.")
             if any(_same_file(path, other) or _is_image_in(path, other) for other in taken):
