@@ -1,6 +1,6 @@
 """What the manual cites exists, and its task pages stay short."""
 
-import pkgutil
+import pydoc
 import re
 import tomllib
 
@@ -23,7 +23,7 @@ def test_what_a_page_cites_exists(page):
     files = [ROOT / name for name in re.findall(r"(?<![\w/])(?:scripts|benchmarks|tests)/[\w./-]*\w", text)]
     assert [path for path in links + files if not path.exists()] == []
     for name in re.findall(r"`(genbits(?:\.\w+)+)", text):
-        pkgutil.resolve_name(name)
+        assert pydoc.locate(name) is not None, name
 
 
 def test_the_api_page_lists_every_public_name():

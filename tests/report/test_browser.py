@@ -4,6 +4,7 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+import pytest
 from browsing import HOSTILE, opened
 
 from genbits.wording import percent_up
@@ -12,6 +13,7 @@ COMMANDS = ["fit", "certify", "verify", "tree", "cluster", "rank"]
 
 
 def test_the_demos_pages(cli, browser):
+    pytest.importorskip("torch")
     demo = cli("demo --json").json
     assert demo["error_bound"] < 0.07
     assert Path(demo["model"]).is_file()
