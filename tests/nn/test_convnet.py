@@ -78,7 +78,7 @@ def test_a_short_budget_skips_some_of_many_rows_and_trains_on_no_more_than_it_bu
         whole = min(schedule.epochs, skipping.WHOLE_EPOCHS)
         return whole + schedule.kept * (schedule.epochs - whole), schedule.kept
 
-    (few, half), (more, _) = passes(45_000, 104), passes(45_000, 114)
+    (few, half), (more, _) = passes(45_000, 105), passes(45_000, 115)
     assert (more / few, half) == (pytest.approx(1.1), pytest.approx(0.52, abs=0.02))
     assert passes(45_000, 10**5) == (40, 1)
     assert passes(5000, 20)[1] == 1

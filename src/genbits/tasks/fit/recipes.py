@@ -28,7 +28,7 @@ LEAST_KEPT, ROWS_WORTH_EVERY_EPOCH = 0.5, 10_000
 """Twice the epochs on the harder half gain over a point on 45,000 rows. On 5,000 they only memorise sooner."""
 SECONDS_A_PRODUCT, SECONDS_A_VALUE, SECONDS_A_STEP = 7e-12, 0.95e-9, 2e-3
 """Training's cost on two cores with bfloat16. No clock is read, so that every machine trains the same network."""
-SECONDS_TO_START, TRAINING_SHARE = 4.0, 0.9
+SECONDS_TO_START, TRAINING_SHARE = 5.0, 0.8
 """The rest of a budget goes on loading, checking, scouting and scoring."""
 
 
