@@ -78,6 +78,7 @@ def test_stored_certificates_of_format_2_keep_verifying_and_predicting(name):
 
 
 def test_a_stored_certificate_on_a_pretrained_encoder_keeps_verifying(monkeypatch, tmp_path):
+    pytest.importorskip("transformers")
     monkeypatch.chdir(STORED)  # It names the folder ./v2-transformer, which holds random weights.
     monkeypatch.setattr("huggingface_hub.constants.HF_ASSETS_CACHE", str(tmp_path))
     assert verify(load_model("v2-certified-pretrained.json"), *data_2("photos")).objections == ()

@@ -69,7 +69,8 @@ class Training:
         self.optimisers = self._optimisers()
         self.stride = 1
         if isinstance(prior := network.bottleneck.prior, CentrePrior) and not network.blueprint.published:
-            moves = FEWEST_MLP_MOVES if network.blueprint.encoder == "mlp" else FEWEST_MOVES
+            # A lossless centre also follows the spread of its rows, which few moves estimate badly.
+            moves = FEWEST_MLP_MOVES if network.blueprint.encoder == "mlp" and prior.lossy else FEWEST_MOVES
             self.stride = prior.stride = max(1, min(schedule.epochs * self.batches // moves, LONGEST_STRIDE))
         self.rank, self.ranks = ranks.place() if distributed else (0, 1)
         if self.ranks > 1:
