@@ -14,6 +14,7 @@ from sklearn.datasets import load_digits
 from sklearn.metrics import adjusted_rand_score
 
 import genbits
+from genbits.files.matrices import h5ad_bytes
 from genbits.spaces.partitions.counts import overdispersions, thinned
 from genbits.tables.wide import are_raw_counts
 
@@ -103,7 +104,9 @@ def test_anndata_is_read_and_written_as_scanpy_does(cli, rng, anndata):
     table, truth = counts(rng, 3)
     obs = pd.DataFrame({"leiden": pd.Categorical(list("012345") * 66 + list("0123"))}).rename("c{}".format)
     cells = anndata.AnnData(np.log1p(table), obs, layers={"counts": table}, obsm={"X_umap": rng.random((400, 2))})
-    cells.write_h5ad("in.h5ad")
+    cells.obs["barcode"], cells.raw = cells.obs_names, cells
+    cells.obs["remark"] = pd.array([None, *cells.obs_names[1:]], "string")
+    Path("in.h5ad").write_bytes(h5ad_bytes(cells.copy()))
     result = genbits.cluster(cells, labels="leiden")
     assert cells.obs["genbits"].tolist() == list(map(str, truth))
     assert cells.uns["genbits"]["answer"] == result.answer

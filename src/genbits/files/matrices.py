@@ -36,12 +36,22 @@ def read_matrix(path: Path, options: TableOptions, special: dict[str, str]) -> T
 
 
 def h5ad_bytes(annotated: Any) -> bytes:
-    from anndata import settings
-
-    # pandas 3 holds all text as nullable strings.
-    with tempfile.TemporaryDirectory() as folder, settings.override(allow_write_nullable_strings=True):
+    for frame in (annotated.obs, annotated.var, *([annotated.raw.var] if annotated.raw else [])):
+        annotated.strings_to_categoricals(frame)
+        _hold_text_as_objects(frame)
+    with tempfile.TemporaryDirectory() as folder:
         annotated.write_h5ad(path := Path(folder, "out.h5ad"))
         return path.read_bytes()
+
+
+def _hold_text_as_objects(frame: pd.DataFrame) -> None:
+    """Some releases of anndata accept pandas 3, but cannot write its type for text."""
+    frame.index = frame.index.astype(object)
+    for name, column in frame.items():
+        if isinstance(column.dtype, pd.StringDtype):
+            frame[name] = pd.Series(column, dtype=object)
+        elif isinstance(column.dtype, pd.CategoricalDtype) and column.cat.categories.inferred_type == "string":
+            frame[name] = column.cat.rename_categories(column.cat.categories.astype(object))
 
 
 def _h5ad(path: Path) -> Any:
