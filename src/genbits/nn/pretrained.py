@@ -5,7 +5,7 @@ import inspect
 import math
 import re
 import sqlite3
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, closing, nullcontext
 from typing import Any
 
@@ -67,19 +67,28 @@ def embed(
         known = {key: row[0] for key in keys for row in cache.execute("SELECT vector FROM vectors WHERE key=?", [key])}
         # Texts of like length share a batch, which spares padding.
         new = sorted({key: i for i, key in enumerate(keys) if key not in known}.values(), key=lambda i: len(items[i]))
-        if new:
-            encode, size = _encoder(release, items[0], exact, device), _batch_size(items[0], exact)
-            for start in range(0, len(new), size):
-                progress("Running the pretrained encoder", start, len(new))
-                batch = new[start : start + size]
-                vectors = encode([items[i] for i in batch])
-                if start == 0:
-                    _require_repeatable(release, vectors[0], encode([items[batch[0]]])[0])
-                found = {keys[i]: vector.tobytes() for i, vector in zip(batch, vectors, strict=True)}
-                with cache:
-                    cache.executemany("REPLACE INTO vectors VALUES (?, ?)", found.items())
-                known |= found
+        for batch, vectors in _in_batches(release, items, new, exact, device, progress):
+            found = {keys[i]: vector.tobytes() for i, vector in zip(batch, vectors, strict=True)}
+            with cache:
+                cache.executemany("REPLACE INTO vectors VALUES (?, ?)", found.items())
+            known |= found
     return np.array([np.frombuffer(known[key], dtype) for key in keys])
+
+
+def _in_batches(
+    release: Release, items: NDArray[Any], rows: list[int], exact: bool, device: str, progress: Progress
+) -> Iterator[tuple[list[int], NDArray[np.floating]]]:
+    """Some of the rows at a time, with their vectors. With no rows, the encoder is not even loaded."""
+    if not rows:
+        return
+    encode, size = _encoder(release, items[0], exact, device), _batch_size(items[0], exact)
+    for start in range(0, len(rows), size):
+        progress("Running the pretrained encoder", start, len(rows))
+        batch = rows[start : start + size]
+        vectors = encode([items[i] for i in batch])
+        if start == 0:
+            _require_repeatable(release, vectors[0], encode([items[batch[0]]])[0])
+        yield batch, vectors
 
 
 def _batch_size(item: Any, exact: bool) -> int:

@@ -26,11 +26,10 @@ def category_keys(cells: pd.Series, keep_case: bool) -> NDArray[np.object_]:
 def keys_among(cells: pd.Series, categories: tuple[str, ...], keep_case: bool) -> NDArray[np.object_]:
     """Each cell's category. If the known ones are a yes and its no, as True and False are, so are 1 and 0."""
     keys, known = category_keys(cells, keep_case), set(categories) - {""}
-    for yes, no in zip(YES, NO, strict=True):
-        if known == {yes, no}:
-            own = dict.fromkeys(YES, yes) | dict.fromkeys(NO, no)
-            return pd.Series(keys).replace(own).to_numpy(object)
-    return keys
+    if not (pair := next((pair for pair in zip(YES, NO, strict=True) if known == set(pair)), None)):
+        return keys
+    own = dict.fromkeys(YES, pair[0]) | dict.fromkeys(NO, pair[1])
+    return read.convert(pd.Series(keys, dtype=object), lambda key: own.get(str(key), key), "", object)
 
 
 def words_in(text: str) -> set[str]:

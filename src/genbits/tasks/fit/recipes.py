@@ -117,7 +117,7 @@ def for_scout(shape: tuple[int, ...], rows: int) -> Recipe:
 def _spent(passes: float, least_kept: float) -> tuple[int, float]:
     """The epochs that take as long as so many passes over the rows, and the share of the rows that later ones keep."""
     later = min(int((passes - WHOLE_EPOCHS) / least_kept), MOST_CONVNET_EPOCHS - WHOLE_EPOCHS)
-    if least_kept >= 1 or later < 1 or later < passes - WHOLE_EPOCHS:
+    if later < 1 or later < passes - WHOLE_EPOCHS:
         return int(passes), 1.0
     return WHOLE_EPOCHS + later, (passes - WHOLE_EPOCHS) / later
 
